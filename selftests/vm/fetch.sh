@@ -1,0 +1,202 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Fill the cache from Debian's packages.
+#
+# usage: fetch.sh ITEM...
+#   tools         compilers, QEMU and linters for the build host
+#   guest         the arm64 root file system
+#   kernel-X.Y    a kernel: Image, modules and a build tree
+#   source        the kselftest harness and checkpatch
+#   qemu          QEMU's plugin header
+#   opencsd-old   the oldest OpenCSD that the tool supports
+#
+# An item is built under a temporary name and renamed when it is whole, so an
+# interrupted run leaves nothing that a later one would trust.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+# shellcheck source=selftests/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+# shellcheck source=selftests/vm/packages.sh
+. "$top/selftests/vm/packages.sh"
+# shellcheck source=selftests/vm/apt.sh
+. "$top/selftests/vm/apt.sh"
+
+need_mmdebstrap()
+{
+	local sudo=()
+
+	command -v mmdebstrap > /dev/null && return
+	command -v apt-get > /dev/null ||
+		die "mmdebstrap is missing, and there is no apt-get to install it"
+	if [ "$(id -u)" != 0 ]; then
+		command -v sudo > /dev/null ||
+			die "mmdebstrap is missing; as root, run: apt-get install mmdebstrap"
+		sudo=(sudo)
+	fi
+	say INSTALL mmdebstrap
+	"${sudo[@]}" apt-get -qq update
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install \
+		--no-install-recommends mmdebstrap debian-archive-keyring > /dev/null
+}
+
+# bootstrap ARCH PACKAGE...: unpack a Debian tree here. No maintainer script
+# runs, which needs neither root nor an emulator, so the few links that those
+# scripts would make are made by hand.
+bootstrap()
+{
+	local arch=$1 mirror
+	local IFS=,
+
+	shift
+	mirror=$(host_mirror)
+	mmdebstrap --verbose --mode=chrootless --variant=extract \
+		--skip=check/chrootless --architectures="$arch" \
+		--aptopt='Acquire::Retries "3"' --include="$*" \
+		"$stable" "$PWD" ${mirror:+"$mirror"}
+	ln -sf mawk usr/bin/awk
+	echo 'root:x:0:0:root:/root:/bin/bash' > etc/passwd
+	echo 'root:x:0:' > etc/group
+	rm -rf usr/share/{doc,info,locale,man} var/cache/apt var/lib/apt
+}
+
+fetch_tools()
+{
+	bootstrap "$(host_arch)" "${tools_packages[@]}"
+	ln -sf gcc usr/bin/cc
+}
+
+fetch_guest()
+{
+	bootstrap arm64 "${guest_packages[@]}"
+}
+
+# Leaves Image, release, lib/modules and build, a tree for "make -C".
+fetch_kernel()
+{
+	local version=$1 image headers release
+
+	apt_use "${kernel_suite[$version]}"
+	image=$(apt_depends linux-image-arm64:arm64 '^linux-image-[0-9]')
+	release=${image#linux-image-}
+	headers=linux-headers-$release
+	[[ $release == "$version".* ]] ||
+		echo "warning: ${kernel_suite[$version]} now has $release, not $version" >&3
+
+	mkdir -p usr/lib
+	ln -s usr/lib lib
+	# shellcheck disable=SC2046 # one word a package
+	apt_unpack "$image:arm64" "$headers:arm64" \
+		$(apt_depends "$image:arm64" '^linux-(base-[0-9]|binary|modules)' |
+		  sed 's/$/:arm64/') \
+		$(apt_depends "$headers:arm64" '^linux-(headers|kbuild)')
+
+	find . -name 'vmlinuz*' -type f -exec mv {} Image \;
+	echo "$release" > release
+	ln -s "usr/src/$headers" build
+	sed -i "s| /usr/src/| $cache/kernel-$version/usr/src/|" build/Makefile
+	"$top/selftests/vm/enter.sh" depmod -b "$PWD" "$release"
+}
+
+fetch_source()
+{
+	apt_use "$stable"
+	apt_unpack "$(apt_depends linux-source '^linux-source-')"
+	xz -T0 -dc usr/src/linux-source-*.tar.xz |
+		tar -x --strip-components=1 --no-same-owner --wildcards \
+		    --no-wildcards-match-slash "${source_files[@]/#/*/}"
+	rm -r usr
+}
+
+fetch_qemu()
+{
+	apt_use "$stable" deb-src
+	apt_run apt-get source --download-only --tar-only qemu
+	xz -T0 -dc qemu_*.orig.tar.xz |
+		tar -x --wildcards --transform 's|.*/||' '*/qemu-plugin.h'
+	rm qemu_*
+}
+
+fetch_opencsd_old()
+{
+	apt_use "$old_opencsd_suite"
+	apt_unpack libopencsd-dev libopencsd1
+}
+
+# Prints what decides an item's contents, to tell a stale one from a fresh one.
+recipe()
+{
+	case $1 in
+	tools)		echo "$stable ${tools_packages[*]}" ;;
+	guest)		echo "$stable ${guest_packages[*]}" ;;
+	source)		echo "$stable ${source_files[*]}" ;;
+	qemu)		echo "$stable" ;;
+	opencsd-old)	echo "$old_opencsd_suite" ;;
+	kernel-*)
+		[ -n "${kernel_suite[${1#kernel-}]:-}" ] ||
+			die "no kernel ${1#kernel-}; choose from: ${!kernel_suite[*]}"
+		echo "${kernel_suite[${1#kernel-}]} $cache"
+		;;
+	*)		die "nothing called '$1' can be fetched" ;;
+	esac
+}
+
+is_fresh()
+{
+	[ -f "$cache/$1/.recipe" ] && [ "$(< "$cache/$1/.recipe")" = "$2" ]
+}
+
+# Passes a log through to a file, and shows a line now and then.
+show_progress()
+{
+	local line shown=$SECONDS
+
+	while IFS= read -r line; do
+		printf '%s\n' "$line"
+		if ((SECONDS - shown >= 5)); then
+			say '' "${line:0:68}"
+			shown=$SECONDS
+		fi
+	done > "$1"
+}
+
+build_item()
+{
+	case $1 in
+	kernel-*)	fetch_kernel "${1#kernel-}" ;;
+	*)		"fetch_${1//-/_}" ;;
+	esac
+}
+
+fetch()
+{
+	local item=$1 work=$cache/$1.partial log=$cache/$1.log want
+
+	want=$(recipe "$item")
+	is_fresh "$item" "$want" && return
+	flock 9
+	is_fresh "$item" "$want" && return
+
+	need_mmdebstrap
+	say FETCH "$item"
+	rm -rf "$work"
+	mkdir "$work"
+	# Not an "if": that would switch errexit off inside the subshell.
+	set +e
+	(set -e; cd "$work"; build_item "$item") 3>&2 2>&1 9>&- | show_progress "$log"
+	[ "${PIPESTATUS[0]}" = 0 ] || {
+		tail -n 15 "$log" >&2
+		die "could not fetch $item; the whole log is $log"
+	}
+	set -e
+	echo "$want" > "$work/.recipe"
+	rm -rf "${cache:?}/$item/.recipe" "${cache:?}/$item"
+	mv "$work" "$cache/$item"
+}
+
+mkdir -p "$cache"
+exec 9> "$cache/lock"
+for item in tools "$@"; do
+	fetch "$item"
+done

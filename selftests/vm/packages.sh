@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# What the cache is made of. Changing a list refetches the tree that uses it.
+
+stable=trixie
+keyring=usr/share/keyrings/debian-archive-keyring.gpg
+
+# The suite that serves each kernel, and the one with the oldest OpenCSD.
+declare -A kernel_suite=(
+	[5.10]=bullseye
+	[6.1]=bookworm
+	[6.12]=$stable
+	[7.3]=$stable-backports
+)
+old_opencsd_suite=bookworm
+
+base_packages=(
+	base-files bash coreutils dash diffutils findutils grep gzip kmod
+	libc-bin mawk sed tar util-linux
+)
+
+# Both builds of the tool: the host's, and the guest's with the guest tree as
+# its sysroot.
+library_packages=(
+	libc6-dev libelf-dev libopencsd-dev libstdc++-14-dev libzstd-dev
+	zlib1g-dev
+)
+
+tools_packages=(
+	"${base_packages[@]}" "${library_packages[@]}"
+	clang-tidy cpio debian-archive-keyring device-tree-compiler gcc
+	gcc-aarch64-linux-gnu git libc6-dev-arm64-cross libfdt-dev
+	libglib2.0-dev make perl pkgconf python3 qemu-system-arm shellcheck
+	sparse xz-utils
+)
+
+guest_packages=(
+	"${base_packages[@]}" "${library_packages[@]}"
+	busybox-static linux-perf
+)
+
+# Taken from the kernel's source package.
+source_files=(
+	scripts/checkpatch.pl
+	scripts/const_structs.checkpatch
+	scripts/spelling.txt
+	tools/perf/tests/shell/test_arm_coresight.sh
+	tools/testing/selftests/kselftest
+	tools/testing/selftests/kselftest.h
+	tools/testing/selftests/kselftest_harness.h
+	tools/testing/selftests/lib.mk
+	tools/testing/selftests/run_kselftest.sh
+)

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The cs_etm event's attributes, as the module, the tool and the tests see
+ * them. Positions are those of the in-tree driver, which perf relies on.
+ */
+#ifndef _UAPI_CORETAP_H
+#define _UAPI_CORETAP_H
+
+#define CORETAP_PMU_NAME		"cs_etm"
+
+/* Bit numbers in perf_event_attr.config */
+#define CORETAP_CFG_BRANCH_BROADCAST	8
+#define CORETAP_CFG_CYCACC		12
+#define CORETAP_CFG_CONTEXTID1		14
+#define CORETAP_CFG_CONTEXTID2		15
+#define CORETAP_CFG_TIMESTAMP		28
+#define CORETAP_CFG_RETSTACK		29
+
+/* First and last bit of the fields of perf_event_attr.config2 */
+#define CORETAP_CFG2_SINKID_LO		0
+#define CORETAP_CFG2_SINKID_HI		31
+
+/* First and last bit of the fields of perf_event_attr.config3 */
+#define CORETAP_CFG3_CC_THRESHOLD_LO	0
+#define CORETAP_CFG3_CC_THRESHOLD_HI	11
+
+/*
+ * The trace ID that perf assumes for a CPU when the kernel announces none.
+ * Only 48 of them are valid, so they repeat on larger machines.
+ */
+#define CORETAP_LEGACY_TRACE_ID(cpu)	(0x10 + 2 * ((cpu) % 48))
+
+#endif /* _UAPI_CORETAP_H */
