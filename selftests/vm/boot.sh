@@ -1,0 +1,201 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Boot a virtual board and run a command, or a shell, on it as root.
+#
+# usage: boot.sh [OPTION...] [-- COMMAND [ARGUMENT...]]
+#   --board NAME     a board from dts/ (etr-per-core)
+#   --kernel X.Y     a kernel from the cache (6.12)
+#   --free-running   a host thread for each CPU, in place of counted time
+#   --timeout S      give up after S seconds (300; none for a shell)
+#   --share DIR      make DIR writable in the guest, at the same path
+#   --log FILE       keep the kernel log in FILE
+#
+# Exits with the command's status, or with 125 after a kernel warning, an oops,
+# a hang or a violation of the model.
+
+set -euo pipefail
+
+# shellcheck source=selftests/vm/lib.sh
+. "$(dirname "$0")/lib.sh"
+[ "${CORETAP_ENTERED:-}" = yes ] || exec "$top/selftests/vm/enter.sh" "$0" "$@"
+# shellcheck source=selftests/vm/initramfs.sh
+. "$top/selftests/vm/initramfs.sh"
+
+readonly machine_failed=125
+
+# Whatever the kernel can notice is fatal, and a panic ends QEMU.
+fatal_options=(
+	panic=-1 panic_on_warn=1 oops=panic softlockup_panic=1
+	sysctl.kernel.hung_task_panic=1 sysctl.kernel.panic_on_rcu_stall=1
+)
+# Some reports dump a stack and carry on, even so.
+complaints='Kernel panic|WARNING:|BUG:|Internal error|Call trace:|detected stall'
+
+# These take most of the boot time under emulation, and no test needs them.
+slow_initcalls=(
+	init_kprobe_trace tracer_init_tracefs trace_eval_init
+	ftrace_check_for_weak_functions load_system_certificate_list
+	crypto_kdf108_init jent_mod_init slab_sysfs_init
+)
+
+board=etr-per-core
+kernel=6.12
+free_running=
+timeout=
+share=
+log=
+
+parse_options()
+{
+	while (($#)); do
+		case $1 in
+		--)		shift; break ;;
+		--free-running)	free_running=yes; shift; continue ;;
+		--board|--kernel|--timeout|--share|--log)
+			(($# > 1)) || die "$1 needs a value"
+			printf -v "${1#--}" %s "$2"
+			;;
+		*)		die "unknown option '$1'; a command goes after --" ;;
+		esac
+		shift 2
+	done
+	command=("$@")
+
+	[ -n "$timeout" ] || timeout=$(($# ? 300 : 0))
+	[[ $timeout =~ ^[0-9]+$ ]] || die "--timeout takes seconds, not '$timeout'"
+	[ -z "$share" ] || share=$(realpath -e "$share")
+	[ -d "$cache/guest" ] || die "there is no guest tree yet; run: fetch.sh guest"
+	[ -f "$cache/kernel-$kernel/Image" ] ||
+		die "there is no kernel $kernel yet; run: fetch.sh kernel-$kernel"
+}
+
+# What init reads from /run/board. The root is read-only in the guest, so its
+# mount points are made here.
+write_job()
+{
+	mkdir -p "$cache"/guest/{usr/lib/modules,"$top","$share"}
+	printf '%s\n' "$top" "$share" > "$rundir/mounts"
+	{
+		printf 'export %s=%q\n' TERM "${TERM:-linux}" HOME /run/home \
+			CORETAP_KO "$top/build/$kernel/coretap.ko" \
+			PATH "$top/build/guest:$top/build/board:/usr/bin:/usr/sbin"
+		echo "command=(${command[*]@Q})"
+	} > "$rundir/job"
+}
+
+# export_tree TAG DIRECTORY [FSDEV-OPTION]
+export_tree()
+{
+	qemu+=(-fsdev "local,id=$1,path=${2//,/,,},security_model=none,multidevs=remap${3:+,$3}"
+	       -device "virtio-9p-device,fsdev=$1,mount_tag=$1")
+}
+
+build_qemu_command()
+{
+	local machine blacklist options
+
+	machine=$("${CORETAP_MACHINE:-$top/selftests/board/machine.sh}" "$board" "$rundir")
+	mapfile -t qemu <<< "$machine"
+	blacklist=$(IFS=,; echo "${slow_initcalls[*]}")
+	options=(console=ttyAMA0 loglevel=5 cryptomgr.notests "${fatal_options[@]}"
+		 "initcall_blacklist=$blacklist" "$(< "$rundir/cmdline")")
+
+	make_initramfs "$kernel" "$rundir/initramfs"
+	qemu+=(-nodefaults -no-user-config -display none -no-reboot
+	       -kernel "$cache/kernel-$kernel/Image" -initrd "$rundir/initramfs"
+	       -append "${options[*]}" -serial "file:$rundir/kernel.log"
+	       -device virtio-serial-device)
+
+	# With sleep=off the clock would leap whenever the guest waits for a
+	# file from the host, and set off its timeouts and watchdogs.
+	[ -n "$free_running" ] || qemu+=(-icount "shift=0,sleep=on")
+
+	export_tree root "$cache/guest" readonly=on
+	export_tree modules "$cache/kernel-$kernel/lib/modules" readonly=on
+	export_tree top "$top" readonly=on
+	export_tree run "$rundir"
+	[ -z "$share" ] || export_tree share "$share"
+
+	if ((${#command[@]})); then
+		qemu+=(-chardev "file,id=io,path=/dev/stdout,append=on"
+		       -device "virtserialport,chardev=io,nr=1")
+	else
+		qemu+=(-chardev "stdio,id=io,signal=off" -device "virtconsole,chardev=io")
+	fi
+}
+
+# In the background, so that a signal to this script can end QEMU too.
+run_qemu()
+{
+	local output=1 relay=
+
+	if ((${#command[@]})); then
+		exec {output}> >(exec cat)
+		relay=$!
+	fi
+	timeout --foreground --kill-after=5 "$timeout" qemu-system-aarch64 "${qemu[@]}" \
+		<&0 1>&"$output" 2> "$rundir/qemu.log" &
+	qemu_pid=$!
+	wait "$qemu_pid" && qemu_status=0 || qemu_status=$?
+	qemu_pid=
+	if [ -n "$relay" ]; then
+		exec {output}>&-
+		wait "$relay" || true
+	fi
+	cat "$rundir/qemu.log" >&2
+	touch "$rundir/kernel.log"
+	sed -i 's/\r$//' "$rundir/kernel.log"
+	[ -z "$log" ] || cp "$rundir/kernel.log" "$log"
+}
+
+# Prints why the run cannot be trusted, or nothing if it can.
+machine_fault()
+{
+	local line
+
+	if line=$(grep -m 1 VIOLATION "$rundir/qemu.log"); then
+		echo "the model was misused: $line"
+	elif line=$(grep -E -m 1 "$complaints" "$rundir/kernel.log"); then
+		echo "the kernel complained: $line"
+	elif ((qemu_status == 124)); then
+		echo "the guest hung: no result after $timeout seconds"
+	elif ((qemu_status)); then
+		echo "QEMU failed with status $qemu_status"
+	elif ! grep -Eqsx 'success|failure [1-9][0-9]*' "$rundir/result"; then
+		echo "the guest stopped without a result"
+	fi
+}
+
+show_kernel_log()
+{
+	echo "--- kernel log ($board, $kernel) ---"
+	tail -n "$1" "$rundir/kernel.log"
+} >&2
+
+clean_up()
+{
+	if [ -n "${qemu_pid:-}" ]; then
+		kill "$qemu_pid" 2> /dev/null || true
+		wait "$qemu_pid" || true
+	fi
+	rm -rf "$rundir"
+}
+
+parse_options "$@"
+mkdir -p "$top/build"
+rundir=$(mktemp -d "$top/build/run.XXXXXX")
+trap clean_up EXIT
+write_job
+build_qemu_command
+run_qemu
+
+fault=$(machine_fault)
+if [ -n "$fault" ]; then
+	show_kernel_log 150
+	echo "${0##*/}: $fault" >&2
+	exit $machine_failed
+fi
+read -r word status < "$rundir/result"
+[ "$word" = success ] && exit 0
+((${#command[@]} == 0)) || show_kernel_log 30
+exit "$status"
