@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+# Build the kselftests into O, laid out for run_kselftest.sh.
+#
+# KSELFTEST is tools/testing/selftests in a kernel source tree.
+
+O		?= $(abspath ../build/kselftest)
+KSELFTEST	?= $(CORETAP_CACHE)/source/tools/testing/selftests
+CFLAGS		?= -O2 -g
+
+# In the order that they run. module.sh comes first, and leaves the module loaded.
+tests		:= module.sh record.sh truth.sh decode.sh pairings.sh perf.sh \
+		   conflict.sh intree.sh open
+workloads	:= hop family libtick.so
+harness		:= run_kselftest.sh $(addprefix kselftest/,ktap_helpers.sh prefix.pl runner.sh)
+
+out		:= $(O)/coretap
+scripts		:= $(addprefix $(out)/,$(filter %.sh,$(tests)) lib.sh settings)
+flags		:= -Wall -Wextra -Werror -D_GNU_SOURCE $(CFLAGS) $(LDFLAGS)
+
+define compile
+	@printf '  %-7s %s\n' CC $(@:$(O)/%=%)
+	@mkdir -p $(@D)
+	@$(CC) $(flags) -o $@ $(filter %.c,$^) $(1)
+endef
+
+.PHONY: all
+all: $(scripts) $(addprefix $(out)/,$(tests) $(workloads)) $(addprefix $(O)/,$(harness)) \
+     $(O)/kselftest-list.txt
+	@:
+
+$(addprefix $(O)/,$(harness)): $(O)/%: $(KSELFTEST)/%
+	@install -D $< $@
+
+$(scripts): $(out)/%: coretap/%
+	@install -D $< $@
+
+$(O)/kselftest-list.txt: Makefile
+	@mkdir -p $(@D)
+	@printf 'coretap:%s\n' $(tests) > $@
+
+$(out)/%: coretap/%.c ../uapi/coretap.h
+	$(call compile,-isystem $(KSELFTEST) -I../uapi)
+
+$(out)/libtick.so: workloads/tick.c workloads/workload.h
+	$(call compile,-shared -fPIC)
+
+$(out)/hop: workloads/hop.c workloads/tick.c workloads/cpus.c workloads/workload.h
+	$(call compile,-fPIE -pie)
+
+origin := -Wl,-rpath,'$$ORIGIN'
+$(out)/family: workloads/family.c workloads/cpus.c workloads/workload.h $(out)/libtick.so
+	$(call compile,-fPIE -pie -pthread -L$(out) -ltick $(origin))

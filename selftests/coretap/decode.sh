@@ -1,0 +1,44 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A file that cannot be decoded gets its cause named, and exit status 1.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# expect_bad_file FILE REGEX
+expect_bad_file()
+{
+	local verb
+
+	for verb in report script; do
+		expect_refusal "$1.*($2)" coretap "$verb" -i "$1"
+		expect_equal "status of $verb" "$refusal" 1
+	done
+}
+
+missing_file()
+{
+	expect_bad_file a.data 'No such file'
+}
+
+empty_file()
+{
+	: > b.data
+	expect_bad_file b.data empty
+}
+
+cut_file()
+{
+	load_coretap
+	coretap record -o whole.data --per-thread -- "${hop[@]}"
+	head -c $(($(stat -c %s whole.data) / 2)) whole.data > c.data
+	expect_bad_file c.data 'cut|truncated'
+}
+
+foreign_file()
+{
+	cp "$here/hop" d.data
+	expect_bad_file d.data 'not a perf'
+}
+
+run_cases missing_file empty_file cut_file foreign_file

@@ -1,0 +1,226 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# Shared by the shell kselftests.
+#
+# A test file defines a function a case and ends with "run_cases CASE...",
+# where a case is a function's name and any arguments. Each runs in a subshell
+# under errexit, in a scratch directory that the file's cases share. Its output
+# is shown only if it fails.
+
+set -u -o pipefail
+export LC_ALL=C
+
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# shellcheck source=/dev/null
+. "$here/../kselftest/ktap_helpers.sh"
+
+pmu=/sys/bus/event_source/devices/cs_etm
+strict_sink=/sys/module/coretap/parameters/strict_sink
+intree_modules=(coresight_etm4x coresight_tmc coresight_funnel coresight_replicator)
+
+calls_per_cpu=500
+hop=("$here/hop" "$calls_per_cpu")
+
+fail()
+{
+	echo "$*" >&2
+	exit "$KSFT_FAIL"
+}
+
+skip()
+{
+	echo "$*" >&2
+	exit "$KSFT_SKIP"
+}
+
+# expect_equal WHAT GOT WANTED
+expect_equal()
+{
+	[ "$2" = "$3" ] || fail "$1: got '$2', wanted '$3'"
+}
+
+# expect_match REGEX FILE
+expect_match()
+{
+	grep -Eq -- "$1" "$2" || fail "nothing matches '$1' in $2:"$'\n'"$(head -n 20 "$2")"
+}
+
+# expect_refusal REGEX COMMAND...: it fails and says so. Sets $refusal to its status.
+expect_refusal()
+{
+	refusal=0
+	"${@:2}" > output 2> errors || refusal=$?
+	((refusal)) || fail "'${*:2}' succeeded"
+	expect_match "$1" errors
+}
+
+need_model()
+{
+	boardctl present 2> /dev/null || skip "needs the model of the virtual board"
+}
+
+need_intree()
+{
+	modinfo -n "$1" &> /dev/null || skip "this kernel has no $1 module"
+}
+
+# at_exit COMMAND...: undo something when the case ends, latest first.
+at_exit()
+{
+	undo="${*@Q} || exit $KSFT_FAIL; ${undo:-}"
+	# shellcheck disable=SC2064 # expanded now on purpose
+	trap "$undo" EXIT
+}
+
+write_file()
+{
+	echo "$2" > "$1"
+}
+
+# set_knob FILE VALUE, until the case ends
+set_knob()
+{
+	at_exit write_file "$1" "$(< "$1")"
+	write_file "$1" "$2"
+}
+
+load_coretap()
+{
+	if [ -d /sys/module/coretap ]; then
+		return
+	elif [ -n "${CORETAP_KO:-}" ]; then
+		insmod "$CORETAP_KO"
+	else
+		modprobe coretap
+	fi
+}
+
+# Leaves the hardware without a driver until the case ends.
+displace_coretap()
+{
+	[ -d /sys/module/coretap ] || return 0
+	rmmod coretap
+	at_exit load_coretap
+}
+
+# expect_log REGEX: a kernel message since the case began matches.
+expect_log()
+{
+	dmesg | sed -n "\\|$log_mark|,\$p" > kernel.log
+	expect_match "$1" kernel.log
+}
+
+# Sets cpus to those that are online, and all_calls to what hop makes on them.
+find_cpus()
+{
+	local online range cpu
+
+	cpus=()
+	online=$(< /sys/devices/system/cpu/online)
+	for range in ${online//,/ }; do
+		for ((cpu = ${range%-*}; cpu <= ${range#*-}; cpu++)); do
+			cpus+=("$cpu")
+		done
+	done
+	all_calls=$((calls_per_cpu * ${#cpus[@]}))
+}
+
+sink_of()
+{
+	local route
+
+	route=$(< "$pmu/cpu$1/route")
+	[ -n "$route" ] || fail "CPU$1 has no route"
+	echo "${route##* }"
+}
+
+# Prints the sink of the second CPU; on a board with a sink a core, the first
+# CPU cannot reach it.
+second_sink()
+{
+	sink_of "${cpus[1]:-${cpus[0]}}"
+}
+
+# coretap_calls FILE: the calls of tick(), by coretap. Any gap is a failure.
+coretap_calls()
+{
+	coretap report -i "$1" --json > report.json
+	expect_match '"gaps": *0\b' report.json
+	awk -v RS='}' '/"name": *"tick"/ { sub(/.*"calls": */, ""); calls += $0 }
+		       END { print calls + 0 }' report.json
+}
+
+# perf_calls FILE: the same, by stock perf.
+perf_calls()
+{
+	perf script -i "$1" --itrace=b -F ip,addr,sym,symoff |
+		awk '$NF == "tick+0x0" { calls++ } END { print calls + 0 }'
+}
+
+# expect_calls coretap|perf FILE [CALLS]
+expect_calls()
+{
+	local calls
+
+	calls=$("$1_calls" "$2")
+	expect_equal "calls of tick() that $1 decodes from $2" "$calls" "${3:-$all_calls}"
+}
+
+# Stock perf spends most of its start-up on kernel symbols, which user trace
+# does not need. It leaves them alone when they are hidden.
+hide_kernel_symbols()
+{
+	set_knob /proc/sys/kernel/kptr_restrict 2
+}
+
+perf_record()
+{
+	perf record --no-bpf-event --no-buildid-cache "$@"
+}
+
+run_case()
+{
+	local status words
+
+	read -r -a words <<< "$1"
+	log_mark="kselftest: ${0##*/} $1 $$"
+	echo "<7>$log_mark" > /dev/kmsg
+	(set -e; shopt -s inherit_errexit; "${words[@]}") &> case.log
+	status=$?
+
+	case $status in
+	"$KSFT_PASS")
+		ktap_test_pass "$1"
+		;;
+	"$KSFT_SKIP")
+		# ktap_test_skip has no place for the reason.
+		ktap_test_skip "$1" > case.result
+		echo "$(< case.result) $(tail -n 1 case.log)"
+		;;
+	*)
+		tail -n 40 case.log | sed 's/^/# /'
+		ktap_test_fail "$1"
+		;;
+	esac
+}
+
+run_cases()
+{
+	local name
+
+	ktap_print_header
+	((EUID == 0)) || ktap_exit_fail_msg "these tests must run as root"
+	scratch=$(mktemp -d) && cd "$scratch" || exit
+	trap 'rm -rf "$scratch"' EXIT
+	# A decoder gone wrong could fill the disk. The unit is KiB.
+	ulimit -f $((256 * 1024))
+	# perf keeps its build-id cache under $HOME.
+	export HOME=$scratch
+	find_cpus
+
+	ktap_set_plan $#
+	for name; do
+		run_case "$name"
+	done
+	ktap_finished
+}

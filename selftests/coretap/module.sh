@@ -1,0 +1,63 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The module loads, traces, unloads without residue, and does so again.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+loads()
+{
+	load_coretap
+	[ -d "$pmu" ] || fail "there is no cs_etm PMU"
+}
+
+every_cpu_has_a_route()
+{
+	local cpu sink
+
+	for cpu in "${cpus[@]}"; do
+		expect_equal "status of CPU$cpu" "$(< "$pmu/cpu$cpu/status")" ready
+		expect_match "^etm$cpu " "$pmu/cpu$cpu/route"
+		sink=$(sink_of "$cpu")
+		expect_match '^0x[0-9a-f]+$' "$pmu/sinks/$sink"
+	done
+}
+
+status_names_the_sinks()
+{
+	local cpu
+
+	coretap status > status
+	for cpu in "${cpus[@]}"; do
+		expect_match "\\betm$cpu\\b.*\\b$(sink_of "$cpu")\\b" status
+	done
+}
+
+traces()
+{
+	coretap record -o hop.data --per-thread -- "${hop[@]}"
+	expect_calls coretap hop.data
+}
+
+stays_while_tracing()
+{
+	coretap record -o busy.data -- sh -c 'rmmod coretap 2> errors' || true
+	expect_match 'in use' errors
+	[ -d "$pmu" ] || fail "the PMU has gone"
+}
+
+unloads()
+{
+	rmmod coretap
+	[ ! -e "$pmu" ] || fail "the PMU is still there"
+	[ ! -e /sys/bus/coresight ] || fail "the bus is still there"
+}
+
+traces_after_reload()
+{
+	loads
+	traces
+}
+
+run_cases loads every_cpu_has_a_route status_names_the_sinks traces stays_while_tracing \
+	unloads traces_after_reload

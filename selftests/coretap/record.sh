@@ -1,0 +1,88 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Each kind of event, recorded and decoded by coretap.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# record OPTION... -- COMMAND...
+record()
+{
+	load_coretap
+	coretap record -o trace.data "$@"
+}
+
+follows_a_task_on_per_cpu_rings()
+{
+	record -- "${hop[@]}"
+	expect_calls coretap trace.data
+}
+
+one_cpu()
+{
+	record -C "${cpus[-1]}" -- "${hop[@]}"
+	expect_calls coretap trace.data "$calls_per_cpu"
+}
+
+# Each task of the family must be given exactly the calls that it made.
+expect_family()
+{
+	expect_equal "tasks that reported" "$(wc -l < family.out)" 5
+	coretap script -i trace.data --show instructions |
+		grep -F tick |
+		awk 'NR == FNR { entry[$3]; next }
+		     $3 in entry { calls[$1 " " $3]++ }
+		     END { for (task in calls) print task, calls[task] }' family.out - |
+		sort > decoded
+	awk '{ print $1, $3, $2 }' family.out | sort | diff - decoded ||
+		fail "calls by task: '<' were made, '>' were decoded"
+}
+
+inherited_tasks_are_told_apart()
+{
+	record -- "$here/family" > family.out
+	expect_family
+}
+
+system_wide_tasks_are_told_apart()
+{
+	record -a -- "$here/family" > family.out
+	expect_family
+}
+
+per_thread_leaves_out_the_children()
+{
+	record --per-thread -- "$here/family" > family.out
+	# The leader makes the fewest calls.
+	expect_calls coretap trace.data "$(sort -n -k 2 family.out | awk 'NR == 1 { print $2 }')"
+}
+
+# expect_levels MODIFIERS LEVELS: the exception levels in the first context packets.
+expect_levels()
+{
+	record -e "cs_etm//$1" --per-thread -- "${hop[@]}"
+	# Reading only the start ends the decoder with SIGPIPE.
+	{ coretap script -i trace.data --show packets || true; } | head -n 2000 > packets
+	expect_equal "levels traced" \
+		"$(grep -Eo '\bEL[0-3]' packets | sed 's/EL2/EL1/' | sort -u | paste -s -d ' ')" "$2"
+}
+
+kernel_only()
+{
+	expect_levels k EL1
+}
+
+user_only()
+{
+	expect_levels u EL0
+}
+
+user_trace_survives_among_kernel_trace()
+{
+	record -e cs_etm//uk --per-thread -- "${hop[@]}"
+	expect_calls coretap trace.data
+}
+
+run_cases follows_a_task_on_per_cpu_rings one_cpu inherited_tasks_are_told_apart \
+	system_wide_tasks_are_told_apart per_thread_leaves_out_the_children \
+	kernel_only user_only user_trace_survives_among_kernel_trace

@@ -1,0 +1,132 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Run the checks, a job for each core, and add up the results. The Makefile
+# builds what they need and calls this inside the tool tree.
+#
+# usage: check.sh lint | check | check-full
+
+set -euo pipefail
+shopt -s nullglob
+
+# shellcheck source=selftests/vm/lib.sh
+. "$(dirname "$0")/../vm/lib.sh"
+# shellcheck source=selftests/vm/packages.sh
+. "$top/selftests/vm/packages.sh"
+
+target=$1
+logs=$top/build/logs/$target
+slots=${CORETAP_JOBS:-$(nproc)}
+guest_timeout=600
+[ "$target" != check-full ] || guest_timeout=1800
+
+# The jobs are not make's, and must not look for its job server.
+unset MAKEFLAGS MAKELEVEL MFLAGS
+export CORETAP=$top/build/host/coretap
+
+# program COMMAND...: nest a program's TAP as run_kselftest.sh does.
+program()
+{
+	echo 1..1
+	if timeout "$guest_timeout" "$@" 2>&1 | sed 's/^/# /'; then
+		echo "ok 1 $*"
+	else
+		echo "not ok 1 $* # exit=$?"
+	fi
+}
+
+run_job()
+{
+	local name=$1 log=$logs/$1.log start=$SECONDS status=0 passed failed skipped
+
+	"${@:2}" < /dev/null &> "$log" || status=$?
+	awk -v job="$name" -v status="$status" -f selftests/run/tally.awk "$log" \
+		> "$logs/$name.tally" 2> "$logs/$name.notes"
+	read -r passed failed skipped < "$logs/$name.tally"
+	{
+		flock 9
+		((failed == 0)) || grep -Ev '^(# )?ok ' "$log" | tail -n 200 || true
+		cat "$logs/$name.notes"
+		printf '  %-7s %s: %d passed, %d failed, %d skipped, %d s\n' DONE "$name" \
+			"$passed" "$failed" "$skipped" $((SECONDS - start))
+	} 9< "$logs"
+}
+
+# job NAME COMMAND...: start it as soon as a core is free.
+job()
+{
+	while (($(jobs -pr | wc -l) >= slots)); do
+		wait -n || true
+	done
+	names+=("$1")
+	run_job "$@" &
+}
+
+guest_jobs()
+{
+	local when board kernels clock tests kernel name options
+
+	while read -r when board kernels clock tests; do
+		[ "$when" = "$target" ] || continue
+		[ "$kernels" != each ] || kernels=${!kernel_suite[*]}
+		for kernel in $kernels; do
+			name=$board-$kernel-$clock-${tests%%[ .]*}
+			options=(--board "$board" --kernel "$kernel" --timeout "$guest_timeout"
+				 --log "$logs/$name.dmesg")
+			[ "$clock" = counted ] || options+=(--free-running)
+			# shellcheck disable=SC2086 # one word a test
+			job "$name" selftests/vm/boot.sh "${options[@]}" -- \
+				"$top/selftests/run/guest.sh" $tests
+		done
+	done < selftests/run/matrix
+}
+
+host_jobs()
+{
+	local test name
+
+	for test in selftests/{vm,run,host}/*_test.sh; do
+		name=${test#selftests/}
+		name=${name%_test.sh}
+		job "${name/\//-}" program "$test"
+	done
+	for test in selftests/host/*_test.sh; do
+		CORETAP=$top/build/opencsd-old/coretap \
+			job "opencsd-old-$(basename "$test" _test.sh)" program "$test"
+	done
+	job board program make -s -C selftests/board O="$top/build/board" check
+	if [ -d selftests/unit ]; then
+		job unit program make -s -C selftests/unit O="$top/build/unit" check
+	fi
+}
+
+lint_jobs()
+{
+	local linter
+
+	for linter in tidy-driver tidy-tool checkpatch sparse-driver sparse-tool shellcheck; do
+		job "$linter" program selftests/run/lint.sh "$linter"
+	done
+}
+
+cd "$top"
+rm -rf "$logs"
+mkdir -p "$logs"
+names=()
+
+if [ "$target" != lint ]; then
+	guest_jobs
+	host_jobs
+fi
+lint_jobs
+wait
+
+total=(0 0 0)
+for name in "${names[@]}"; do
+	read -r -a counts < "$logs/$name.tally" || counts=(0 1 0)
+	for i in 0 1 2; do
+		total[i]=$((total[i] + counts[i]))
+	done
+done
+((total[1] == 0)) || { grep -h FAIL "$logs"/*.notes; echo "The logs are in ${logs#"$top"/}."; }
+echo "${total[0]} passed, ${total[1]} failed, ${total[2]} skipped"
+((total[1] == 0))

@@ -1,0 +1,73 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Run one linter, inside the tool tree, and report it as one TAP case.
+#
+# usage: lint.sh LINTER
+
+set -uo pipefail
+
+# shellcheck source=selftests/vm/lib.sh
+. "$(dirname "$0")/../vm/lib.sh"
+kernel=${KERNEL:-6.12}
+
+# sources PATTERN...: the project's files, in a git checkout or not.
+sources()
+{
+	local pattern
+
+	for pattern; do
+		find . \( -path ./build -o -path ./.git \) -prune -o \
+			-type f -name "$pattern" -printf '%P\n'
+	done | sort
+}
+
+lint_checkpatch()
+{
+	sources '*.[ch]' '*.dts' '*.dtsi' '*.sh' |
+		xargs perl "$cache/source/scripts/checkpatch.pl" --file
+}
+
+lint_shellcheck()
+{
+	sources '*.sh' | xargs shellcheck --external-sources .ci/run
+}
+
+lint_sparse_driver()
+{
+	make -j1 sparse KERNEL="$kernel"
+}
+
+lint_sparse_tool()
+{
+	make -s -C user O="$top/build/host" sparse
+}
+
+# Borrows the include paths and definitions that kbuild gave gcc.
+lint_tidy_driver()
+{
+	local objects=$top/build/$kernel files flags
+
+	mapfile -t files < <(find "$objects/driver" -name '*.c')
+	mapfile -t flags < <(head -n 1 "${files[0]%/*}/.$(basename "${files[0]}" .c).o.cmd" |
+			     sed 's/ ; .*//; s/^[^=]*=//' | xargs -n 1 | sed -n \
+				 -e '/^-include$/{N;p}' -e '/^-\(I\|D\|std=\|nostdinc\|fms-\)/p')
+	cd "$cache/kernel-$kernel/build" &&
+		clang-tidy --quiet --config-file="$top/.clang-tidy" \
+			--header-filter="^$objects/" "${files[@]}" -- \
+			--target=aarch64-linux-gnu -O2 -w "${flags[@]}" 2>&1 |
+		sed '/^[0-9]* warnings\? generated/d'
+}
+
+lint_tidy_tool()
+{
+	make -s -C user O="$top/build/host" tidy
+}
+
+cd "$top" || exit
+echo 1..1
+if "lint_${1//-/_}" 2>&1 | sed 's/^/# /'; then
+	echo "ok 1 $1"
+else
+	echo "not ok 1 $1"
+	exit 1
+fi

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef WORKLOAD_H
+#define WORKLOAD_H
+
+/* The function whose calls the tests count. */
+void tick(void);
+
+/* The first CPU after @cpu that this program may use, or -1. Start from -1. */
+int next_cpu(int cpu);
+
+/* Move the calling thread to @cpu, and keep it there. */
+void move_to(int cpu);
+
+/* Let the calling thread run wherever the program could when it started. */
+void roam(void);
+
+#endif /* WORKLOAD_H */
