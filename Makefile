@@ -45,9 +45,10 @@ define link-tree
 	@cp -rsf $(addprefix $(CURDIR)/,$(2)) $(1)
 endef
 
-# $(call kbuild,KERNEL,DIRECTORY)
+# $(call kbuild,KERNEL,DIRECTORY); without BTF, which would need pahole and vmlinux.
 kbuild = $(enter) make -s -C $(cache)/kernel-$(1)/build M=$(2) \
-	 ARCH=arm64 CROSS_COMPILE=$(cross) CC=$(cross)gcc W=1 KCFLAGS=-Werror
+	 ARCH=arm64 CROSS_COMPILE=$(cross) CC=$(cross)gcc W=1 KCFLAGS=-Werror \
+	 CONFIG_DEBUG_INFO_BTF_MODULES=
 
 module_sources := Kbuild driver uapi
 

@@ -27,9 +27,9 @@ status_names_the_sinks()
 {
 	local cpu
 
-	coretap status > status
+	coretap status > status.out
 	for cpu in "${cpus[@]}"; do
-		expect_match "\\betm$cpu\\b.*\\b$(sink_of "$cpu")\\b" status
+		expect_match "\\betm$cpu\\b.*\\b$(sink_of "$cpu")\\b" status.out
 	done
 }
 

@@ -41,9 +41,9 @@ user_and_kernel_trace_of_uname()
 	load_coretap
 	perf record -e cs_etm// --per-thread uname -a > uname.out
 	expect_match '^Linux ' uname.out
-	perf report --stdio > report
-	expect_match '% +uname +.*\[\.\] ' report
-	expect_match '% +uname +.*\[k\] ' report
+	perf report --stdio > report.out
+	expect_match '% +uname +.*\[\.\] ' report.out
+	expect_match '% +uname +.*\[k\] ' report.out
 }
 
 run_cases named_sink_traces_every_cpu strict_sink_refuses_at_open system_wide \

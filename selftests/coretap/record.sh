@@ -62,9 +62,9 @@ expect_levels()
 {
 	record -e "cs_etm//$1" --per-thread -- "${hop[@]}"
 	# Reading only the start ends the decoder with SIGPIPE.
-	{ coretap script -i trace.data --show packets || true; } | head -n 2000 > packets
+	{ coretap script -i trace.data --show packets || true; } | head -n 2000 > packets.out
 	expect_equal "levels traced" \
-		"$(grep -Eo '\bEL[0-3]' packets | sed 's/EL2/EL1/' | sort -u | paste -s -d ' ')" "$2"
+		"$(grep -Eo '\bEL[0-3]' packets.out | sed 's/EL2/EL1/' | sort -u | paste -s -d ' ')" "$2"
 }
 
 kernel_only()

@@ -15,13 +15,13 @@ pie_with_libraries_threads_fork_and_exec()
 
 	boardctl truth start
 	coretap record -o family.data -- "$here/family" > family.out
-	boardctl truth stop > truth
+	boardctl truth stop > truth.out
 	expect_equal "places that ASLR gave the library" \
 		"$(awk '!seen[$3]++' family.out | wc -l)" 2
 
 	# Order is defined on each CPU, not between them.
 	mkdir ran decoded
-	awk '$3 { exit 1 } { print $2, $4 > ("ran/cpu" $1) }' truth ||
+	awk '$3 { exit 1 } { print $2, $4 > ("ran/cpu" $1) }' truth.out ||
 		fail "the kernel was traced"
 	coretap script -i family.data --show instructions |
 		awk '{ print $1, $3 > ("decoded/cpu" $2) }'

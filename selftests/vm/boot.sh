@@ -94,7 +94,7 @@ build_qemu_command()
 {
 	local machine blacklist options
 
-	machine=$("${CORETAP_MACHINE:-$top/selftests/board/machine.sh}" "$board" "$rundir")
+	machine=$("$top/selftests/board/machine.sh" "$board" "$rundir")
 	mapfile -t qemu <<< "$machine"
 	blacklist=$(IFS=,; echo "${slow_initcalls[*]}")
 	options=(console=ttyAMA0 loglevel=5 cryptomgr.notests "${fatal_options[@]}"
@@ -196,6 +196,7 @@ if [ -n "$fault" ]; then
 	exit $machine_failed
 fi
 read -r word status < "$rundir/result"
-[ "$word" = success ] && exit 0
-((${#command[@]} == 0)) || show_kernel_log 30
-exit "$status"
+if [ "$word" != success ]; then
+	((${#command[@]} == 0)) || show_kernel_log 30
+	exit "$status"
+fi
