@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+# The virtual board. Run inside selftests/vm/enter.sh.
+
+O	?= $(abspath ../../build/board)
+GUEST_CC ?= aarch64-linux-gnu-gcc
+
+Q	:= $(if $(V),,@)
+say	= @printf '  %-8s%s\n' $1 $(notdir $2)
+
+model	:= bus control core device etm etm-events etm-trace formatter packet tmc \
+	   topology truth
+objects	:= $(model:%=$O/obj/%.o)
+
+warnings := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes
+CPPFLAGS := -I. -isystem $(CORETAP_CACHE)/qemu \
+	    -isystem $(CORETAP_CACHE)/source/tools/testing/selftests \
+	    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
+CFLAGS	:= -std=gnu11 -O2 -g -flto -fPIC -fvisibility=hidden $(warnings)
+LDLIBS	:= -lglib-2.0 -lfdt
+
+.PHONY: all
+all: $O/board.so $O/boardctl
+	@:
+
+$O/obj/%.o: %.c Makefile
+	$(call say,CC,$@)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# Renamed into place, because a running QEMU may have the old one mapped.
+$O/board.so: $(objects) $O/obj/qemu.o
+	$(call say,LD,$@)
+	$(Q)$(CC) $(CFLAGS) -shared -o $@.new $^ $(LDLIBS) && mv $@.new $@
+
+$O/boardctl: boardctl.c mailbox.h Makefile
+	$(call say,CC,$@)
+	@mkdir -p $(@D)
+	$(Q)$(GUEST_CC) -O2 -static $(warnings) -o $@ $<
+
+-include $(wildcard $O/obj/*.d $O/obj/*/*.d)

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <inttypes.h>
+
+#include "bus.h"
+
+#define LOG_LIMIT	(256U << 20)
+
+static struct bus_layout bus;
+static struct device **pages;
+static GPtrArray *devices;
+static GString *access_log;
+
+void bus_init(const struct bus_layout *layout)
+{
+	bus = *layout;
+	pages = g_new0(struct device *, bus.registers_size / DEVICE_SIZE);
+	devices = g_ptr_array_new();
+}
+
+static struct device **page_at(uint64_t address)
+{
+	uint64_t offset = address - bus.base - bus.memory_size;
+
+	return offset < bus.registers_size ? &pages[offset / DEVICE_SIZE] : NULL;
+}
+
+struct device *bus_add(const struct device_ops *ops, uint64_t address)
+{
+	struct device **page = page_at(address);
+	struct device *dev;
+
+	if (!page || *page || address % DEVICE_SIZE)
+		fatal("%#" PRIx64 " is not a free page of the register area at %#" PRIx64,
+		      address, bus.base + bus.memory_size);
+
+	dev = g_malloc0(ops->size);
+	dev->ops = ops;
+	dev->window = (uint32_t *)(bus.host + (address - bus.base));
+	g_ptr_array_add(devices, dev);
+	*page = dev;
+	return dev;
+}
+
+unsigned int bus_count(const struct device_ops *ops)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < devices->len; i++)
+		count += ((struct device *)devices->pdata[i])->ops == ops;
+	return count;
+}
+
+void bus_access(unsigned int cpu, uint64_t address, unsigned int size, bool write,
+		uint64_t value)
+{
+	static const struct device nothing = { .name = "bus" };
+	unsigned int offset = address % DEVICE_SIZE;
+	struct device **page = page_at(address);
+	struct device *dev = page ? *page : NULL;
+
+	if (!dev)
+		violation(&nothing, "no device answers at %#" PRIx64, address);
+
+	if (access_log && access_log->len < LOG_LIMIT)
+		g_string_append_printf(access_log, "%u %s %c %s %" PRIx64 "\n", cpu, dev->name,
+				       write ? 'W' : 'R', device_register_name(dev, offset), value);
+	if (write) {
+		dev->writes++;
+		device_write(dev, offset, size, value);
+	} else {
+		dev->reads++;
+		device_read(dev, offset, size);
+	}
+}
+
+uint8_t *bus_map_dma(const struct device *dev, uint64_t address, uint64_t size)
+{
+	uint64_t offset = address - bus.base;
+
+	if (offset >= bus.memory_size || size > bus.memory_size - offset)
+		violation(dev, "DMA outside RAM: %#" PRIx64 " bytes at %#" PRIx64, size, address);
+	return bus.host + offset;
+}
+
+bool bus_print_counts(GString *reply)
+{
+	for (unsigned int i = 0; i < devices->len; i++) {
+		const struct device *dev = devices->pdata[i];
+
+		g_string_append_printf(reply, "%s %" PRIu64 " %" PRIu64 "\n",
+				       dev->name, dev->reads, dev->writes);
+	}
+	return true;
+}
+
+bool bus_start_log(GString *reply G_GNUC_UNUSED)
+{
+	access_log = access_log ? g_string_truncate(access_log, 0) : g_string_new(NULL);
+	return true;
+}
+
+bool bus_stop_log(GString *reply)
+{
+	g_autoptr(GString) log = g_steal_pointer(&access_log);
+
+	if (!log || log->len >= LOG_LIMIT) {
+		g_string_append(reply, log ? "too many accesses to log\n" :
+					     "the access log was not started\n");
+		return false;
+	}
+	g_string_append(reply, log->str);
+	return true;
+}

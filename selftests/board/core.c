@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The emulator reports only that a block begins. How much of it ran, and which
+ * way it left, follow from where execution is seen next: the next block, or the
+ * return address of an exception. That covers faults, and blocks that the
+ * emulator abandons halfway to redo an I/O access.
+ */
+
+#include "core.h"
+#include "etm.h"
+
+#define VECTOR_SIZE		0x80
+#define VECTOR_TABLE_SIZE	0x800
+#define VECTOR_FROM_EL0		0x400
+
+struct core {
+	struct device *unit;
+	unsigned int levels;
+	bool following;		/* the fields below are in use */
+	bool finished;
+	struct block block;	/* now running, with its true address */
+	struct run run;		/* so far, without that block */
+};
+
+static struct core cores[MAX_CPUS];
+
+static int32_t displacement(uint32_t insn, unsigned int shift, unsigned int bits)
+{
+	return ((int32_t)(insn << (32 - shift - bits)) >> (32 - bits)) * (int32_t)INSN_SIZE;
+}
+
+struct block block_describe(uint64_t address, unsigned int count, uint32_t last_insn)
+{
+	static const struct {
+		uint32_t mask, value;
+		enum waypoint waypoint;
+		unsigned int shift, bits;
+	} encodings[] = {
+		{ 0x7c000000, 0x14000000, WAYPOINT_DIRECT, 0, 26 },	 /* B, BL */
+		{ 0xff000000, 0x54000000, WAYPOINT_CONDITIONAL, 5, 19 }, /* B.cond */
+		{ 0x7e000000, 0x34000000, WAYPOINT_CONDITIONAL, 5, 19 }, /* CBZ, CBNZ */
+		{ 0x7e000000, 0x36000000, WAYPOINT_CONDITIONAL, 5, 14 }, /* TBZ, TBNZ */
+		{ 0xffffffff, 0xd69f03e0, WAYPOINT_ERET, 0, 0 },
+		{ 0xff9ffc1f, 0xd61f0000, WAYPOINT_INDIRECT, 0, 0 },	 /* BR, BLR, RET */
+		{ 0xfffff0ff, 0xd50330df, WAYPOINT_ISB, 0, 0 },
+	};
+	struct block block = { .address = address, .count = count };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(encodings); i++) {
+		if ((last_insn & encodings[i].mask) != encodings[i].value)
+			continue;
+		block.waypoint = encodings[i].waypoint;
+		if (encodings[i].bits)
+			block.displacement = displacement(last_insn, encodings[i].shift,
+							  encodings[i].bits);
+		break;
+	}
+	return block;
+}
+
+static uint64_t block_end(const struct block *block)
+{
+	return block->address + block->count * INSN_SIZE;
+}
+
+static uint64_t block_target(const struct block *block)
+{
+	return block_end(block) - INSN_SIZE + block->displacement;
+}
+
+static bool block_contains(const struct block *block, uint64_t address)
+{
+	return address - block->address < block->count * INSN_SIZE;
+}
+
+static bool block_may_lead_to(const struct block *block, uint64_t next)
+{
+	switch (block->waypoint) {
+	case WAYPOINT_DIRECT:
+		return next == block_target(block);
+	case WAYPOINT_CONDITIONAL:
+		return next == block_target(block) || next == block_end(block);
+	case WAYPOINT_INDIRECT:
+	case WAYPOINT_ERET:
+		return true;
+	default:
+		return next == block_end(block);
+	}
+}
+
+/* A branch into the block itself looks the same as stopping short of it. */
+bool block_may_reenter(const struct block *block)
+{
+	return block_contains(block, block_target(block)) &&
+	       block_may_lead_to(block, block_target(block));
+}
+
+bool block_may_be_vector(const struct block *block)
+{
+	return is_kernel_address(block->address) && block->address % VECTOR_SIZE == 0;
+}
+
+void core_watch(unsigned int cpu, unsigned int levels, struct device *unit)
+{
+	/* Instructions since the last waypoint are never traced, as on silicon. */
+	cores[cpu].following = false;
+	cores[cpu].unit = unit;
+	__atomic_store_n(&cores[cpu].levels, levels, __ATOMIC_RELAXED);
+	host_watch(cpu, levels);
+}
+
+bool core_is_watched(unsigned int cpu)
+{
+	return __atomic_load_n(&cores[cpu].levels, __ATOMIC_RELAXED);
+}
+
+static enum exception classify(uint64_t vector)
+{
+	static const enum exception asynchronous[] = {
+		EXCEPTION_NONE, EXCEPTION_IRQ, EXCEPTION_FIQ, EXCEPTION_SERROR
+	};
+	unsigned int kind = vector / VECTOR_SIZE % 4;
+
+	if (kind)
+		return asynchronous[kind];
+
+	switch (host_read(HOST_ESR) >> 26 & 0x3f) {
+	case 0x15:
+		return EXCEPTION_CALL;
+	case 0x20 ... 0x21:
+		return EXCEPTION_INSN_FAULT;
+	case 0x22:
+	case 0x26:
+		return EXCEPTION_ALIGNMENT;
+	case 0x24 ... 0x25:
+		return EXCEPTION_DATA_FAULT;
+	case 0x30 ... 0x33:
+	case 0x3c:
+		return EXCEPTION_INSN_DEBUG;
+	case 0x34 ... 0x35:
+		return EXCEPTION_DATA_DEBUG;
+	default:
+		return EXCEPTION_TRAP;
+	}
+}
+
+/* A write to CONTEXTIDR_EL1 takes effect at a context synchronization event. */
+static void begin_run(struct core *core, uint64_t address, unsigned int level)
+{
+	const struct run *last = &core->run;
+	bool synchronized = !core->following || last->exception ||
+			    last->waypoint == WAYPOINT_ISB || last->waypoint == WAYPOINT_ERET;
+
+	core->run = (struct run){
+		.address = address,
+		.level = level,
+		.context_id = synchronized ? host_read(HOST_CONTEXTIDR) : last->context_id,
+		.after_gap = !core->following,
+	};
+	core->following = true;
+}
+
+/* Accounts for the block that was running. Execution went on at @next. */
+static void leave_block(struct core *core, uint64_t next, unsigned int next_level)
+{
+	const struct block *block = &core->block;
+	struct run *run = &core->run;
+	/* ERET is undefined at EL0, so there it traps instead of branching. */
+	bool branched = core->finished && (block->waypoint != WAYPOINT_ERET || run->level);
+
+	if (block_contains(block, next) && !branched) {
+		run->count += (next - block->address) / INSN_SIZE;
+		return;
+	}
+	if (!block_may_lead_to(block, next)) {
+		/* Firmware powered the CPU down, or the MMU moved the code. */
+		core->following = false;
+		return;
+	}
+
+	run->count += block->count;
+	if (block->waypoint == WAYPOINT_NONE)
+		return;
+
+	run->waypoint = block->waypoint;
+	run->taken = block->waypoint != WAYPOINT_CONDITIONAL || next != block_end(block);
+	etm_trace(core->unit, run);
+	begin_run(core, next, next_level);
+}
+
+static void take_exception(struct core *core, uint64_t vector)
+{
+	unsigned int from_level = vector & VECTOR_FROM_EL0 ? 0 : 1;
+
+	leave_block(core, host_read(HOST_ELR), from_level);
+	if (!core->following)
+		return;
+
+	core->run.exception = classify(vector);
+	etm_trace(core->unit, &core->run);
+	begin_run(core, vector, 1);
+}
+
+void core_enter_block(unsigned int cpu, const struct block *block)
+{
+	struct core *core = &cores[cpu];
+	uint64_t address = block->address;
+	unsigned int level = 1;
+
+	if (!is_kernel_address(address)) {
+		/* One translation serves every address that maps its page. */
+		address = host_read(HOST_PC);
+		/* The kernel runs low too, from its identity map. */
+		level = core->following && !core->run.level ? 0 : host_read(HOST_PSTATE) >> 2 & 3;
+	}
+
+	if (core->following) {
+		if (block_may_be_vector(block) &&
+		    address - host_read(HOST_VBAR) < VECTOR_TABLE_SIZE)
+			take_exception(core, address);
+		else
+			leave_block(core, address, level);
+	}
+
+	if (!(core->levels & BIT(level))) {
+		core->following = false;
+		return;
+	}
+	if (!core->following)
+		begin_run(core, address, level);
+	core->block = *block;
+	core->block.address = address;
+	core->finished = false;
+}
+
+void core_finish_block(unsigned int cpu)
+{
+	cores[cpu].finished = true;
+}

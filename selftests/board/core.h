@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns the blocks that an emulator runs into what a core tells its trace unit. */
+#ifndef BOARD_CORE_H
+#define BOARD_CORE_H
+
+#include <stdbool.h>
+
+#include "host.h"
+
+#define INSN_SIZE	4UL
+
+/* The instructions that take an atom. */
+enum waypoint {
+	WAYPOINT_NONE,
+	WAYPOINT_DIRECT,
+	WAYPOINT_CONDITIONAL,
+	WAYPOINT_INDIRECT,
+	WAYPOINT_ERET,
+	WAYPOINT_ISB,
+};
+
+/* As an Exception packet numbers them. */
+enum exception {
+	EXCEPTION_NONE		= 0x0,
+	EXCEPTION_CALL		= 0x2,
+	EXCEPTION_TRAP		= 0x3,
+	EXCEPTION_SERROR	= 0x4,
+	EXCEPTION_INSN_DEBUG	= 0x6,
+	EXCEPTION_DATA_DEBUG	= 0x7,
+	EXCEPTION_ALIGNMENT	= 0xa,
+	EXCEPTION_INSN_FAULT	= 0xb,
+	EXCEPTION_DATA_FAULT	= 0xc,
+	EXCEPTION_IRQ		= 0xe,
+	EXCEPTION_FIQ		= 0xf,
+};
+
+/* Instructions in sequence, of which only the last may be a waypoint. */
+struct block {
+	uint64_t address;	/* where it was first seen */
+	unsigned int count;
+	enum waypoint waypoint;
+	int32_t displacement;	/* of a direct branch */
+};
+
+/* Instructions that ran in sequence, up to a waypoint or an exception. */
+struct run {
+	uint64_t address;
+	uint32_t count;
+	uint32_t context_id;
+	unsigned int level;
+	bool after_gap;		/* what ran just before was not reported */
+	bool taken;
+	enum waypoint waypoint;
+	enum exception exception;
+};
+
+struct device;
+
+static inline bool is_kernel_address(uint64_t address)
+{
+	return address >> 63;
+}
+
+struct block block_describe(uint64_t address, unsigned int count, uint32_t last_insn);
+bool block_may_reenter(const struct block *block);
+bool block_may_be_vector(const struct block *block);
+
+/* Reports runs at the exception levels in the mask to a trace unit. */
+void core_watch(unsigned int cpu, unsigned int levels, struct device *unit);
+/* The one call that needs no lock; a stale answer only delays the start. */
+bool core_is_watched(unsigned int cpu);
+
+void core_enter_block(unsigned int cpu, const struct block *block);
+/* The last instruction is about to run. Needed if block_may_reenter(). */
+void core_finish_block(unsigned int cpu);
+
+#endif

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The trace unit's registers. It has the resources of a Cortex-A35's, so that
+ * a driver has as much to program as on silicon.
+ */
+
+#include "etm.h"
+#include "topology.h"
+
+#define ETM_PART	0x000bb9da
+#define ETM_TYPE	0x13
+#define ETM_ARCH	0x47704a13
+#define ETM_CLAIM_TAGS	0xf
+
+#define TRCOSLSR_LOCKED		BIT(1)
+#define TRCOSLSR_PRESENT	BIT(3)
+#define TRCPDSR_POWER		BIT(0)
+#define TRCPDSR_STICKY		BIT(1)
+#define TRCPDSR_OS_LOCKED	BIT(5)
+#define TRCCONFIGR_KNOWN	(TRCCONFIGR_RES1 | TRCCONFIGR_CID | TRCCONFIGR_TS)
+#define TRACE_ID_LIMIT		0x70
+
+/*
+ * Linux clears the OS lock before the software lock. That works where the
+ * software lock is absent, so the model lets the one write through.
+ */
+#define REG_OSLAR	(REG_WRITABLE | REG_NO_OS_LOCK | REG_NO_LOCK)
+
+static const struct reg etm_registers[] = {
+	{ "TRCPRGCTLR",		TRCPRGCTLR,	1, REG_WRITABLE },
+	{ "TRCPROCSELR",	0x008,		1, REG_SETTING },
+	{ "TRCSTATR",		TRCSTATR,	1, REG_RO },
+	{ "TRCCONFIGR",		TRCCONFIGR,	1, REG_SETTING | REG_REQUIRED },
+	{ "TRCAUXCTLR",		0x018,		1, REG_SETTING },
+	{ "TRCEVENTCTL0R",	TRCEVENTCTL0R,	1, REG_SETTING | REG_REQUIRED },
+	{ "TRCEVENTCTL1R",	TRCEVENTCTL1R,	1, REG_SETTING | REG_REQUIRED },
+	{ "TRCSTALLCTLR",	TRCSTALLCTLR,	1, REG_SETTING | REG_REQUIRED },
+	{ "TRCTSCTLR",		TRCTSCTLR,	1, REG_SETTING | REG_REQUIRED },
+	{ "TRCSYNCPR",		TRCSYNCPR,	1, REG_SETTING | REG_REQUIRED },
+	{ "TRCCCCTLR",		0x038,		1, REG_SETTING },
+	{ "TRCBBCTLR",		0x03c,		1, REG_SETTING },
+	{ "TRCTRACEIDR",	TRCTRACEIDR,	1, REG_SETTING | REG_REQUIRED },
+	{ "TRCVICTLR",		TRCVICTLR,	1, REG_SETTING | REG_REQUIRED },
+	{ "TRCVIIECTLR",	TRCVIIECTLR,	1, REG_SETTING | REG_REQUIRED },
+	{ "TRCVISSCTLR",	TRCVISSCTLR,	1, REG_SETTING | REG_REQUIRED },
+	{ "TRCSEQEVR",		0x100,		3, REG_SETTING },
+	{ "TRCSEQRSTEVR",	0x118,		1, REG_SETTING },
+	{ "TRCSEQSTR",		0x11c,		1, REG_SETTING },
+	{ "TRCEXTINSELR",	0x120,		1, REG_SETTING },
+	{ "TRCCNTRLDVR",	TRCCNTRLDVR(0),	ETM_COUNTERS, REG_SETTING },
+	{ "TRCCNTCTLR",		TRCCNTCTLR(0),	ETM_COUNTERS, REG_SETTING },
+	{ "TRCCNTVR",		TRCCNTVR(0),	ETM_COUNTERS, REG_SETTING },
+	{ "TRCIDR8",		0x180,		1, REG_RO },
+	{ "TRCIDR",		TRCIDR(0),	8, REG_RO },
+	{ "TRCRSCTLR0",		TRCRSCTLR(0),	1, REG_RO },
+	{ "TRCRSCTLR1",		TRCRSCTLR(1),	1, REG_RO },
+	{ "TRCRSCTLR",		TRCRSCTLR(0),	ETM_SELECTORS, REG_SETTING },
+	{ "TRCSSCCR0",		0x280,		1, REG_SETTING },
+	{ "TRCSSCSR0",		0x2a0,		1, REG_SETTING },
+	{ "TRCOSLAR",		TRCOSLAR,	1, REG_OSLAR },
+	{ "TRCOSLSR",		TRCOSLSR,	1, REG_NO_OS_LOCK },
+	{ "TRCPDCR",		TRCPDCR,	1, REG_WRITABLE | REG_NO_OS_LOCK },
+	{ "TRCPDSR",		TRCPDSR,	1, REG_NO_OS_LOCK },
+	{ "TRCACVR",		TRCACVR(0),	8, REG_SETTING | REG_WIDE },
+	{ "TRCACATR",		0x480,		8, REG_SETTING | REG_WIDE },
+	{ "TRCCIDCVR0",		0x600,		1, REG_SETTING | REG_WIDE },
+	{ "TRCVMIDCVR0",	0x640,		1, REG_SETTING | REG_WIDE },
+	{ "TRCCIDCCTLR0",	0x680,		1, REG_SETTING },
+	{ "TRCVMIDCCTLR0",	0x688,		1, REG_SETTING },
+	{}
+};
+
+static void check_settings(const struct device *dev)
+{
+	uint32_t unknown = reg_get(dev, TRCCONFIGR) & ~TRCCONFIGR_KNOWN;
+	uint32_t period = reg_get(dev, TRCSYNCPR);
+	uint32_t id = reg_get(dev, TRCTRACEIDR);
+
+	device_require_settings(dev);
+	if (!id || id >= TRACE_ID_LIMIT)
+		violation(dev, "enabled with the reserved trace ID %#x", id);
+	if (period && (period < 8 || period > 20))
+		violation(dev, "enabled with the reserved sync period %u", period);
+	if (unknown)
+		violation(dev, "TRCCONFIGR bits %#x ask for a feature that the unit lacks",
+			  unknown);
+	if (reg_get(dev, TRCVIIECTLR) || reg_get(dev, TRCVISSCTLR))
+		violation(dev, "address filters are not modelled");
+	if (reg_get(dev, TRCEVENTCTL1R) & 0xf)
+		violation(dev, "event packets are not modelled");
+}
+
+/* The OS lock stops the unit just as clearing TRCPRGCTLR does. */
+static void update_state(struct etm *etm)
+{
+	struct device *dev = &etm->dev;
+	bool run = reg_get(dev, TRCPRGCTLR) && !dev->os_locked;
+	unsigned int levels = ~reg_get(dev, TRCVICTLR) >> TRCVICTLR_EXCLUDE_SHIFT & 3;
+
+	if (run != etm->running) {
+		if (run) {
+			check_settings(dev);
+			etm_trace_start(etm);
+		} else {
+			etm_flush(dev);
+		}
+		etm->running = run;
+		core_watch(etm->cpu, run ? levels : 0, dev);
+	}
+	reg_set(dev, TRCSTATR, run ? 0 : TRCSTATR_IDLE | TRCSTATR_PMSTABLE);
+}
+
+static void set_os_lock(struct etm *etm, bool locked)
+{
+	struct device *dev = &etm->dev;
+
+	dev->os_locked = locked;
+	reg_set(dev, TRCOSLSR, TRCOSLSR_PRESENT | (locked ? TRCOSLSR_LOCKED : 0));
+	reg_set(dev, TRCPDSR, (reg_get(dev, TRCPDSR) & ~TRCPDSR_OS_LOCKED) |
+			      (locked ? TRCPDSR_OS_LOCKED : 0));
+	update_state(etm);
+}
+
+static void etm_init(struct device *dev, const void *fdt, int node)
+{
+	static const uint32_t id_registers[] = {
+		0x28000c01,	/* 64-bit timestamps, four events */
+		0x4100f400,	/* Arm, ETMv4.0 */
+		0x00000488,	/* 64-bit addresses, 32-bit context IDs, 8-bit VMIDs */
+		0x0d7b0000,	/* the exception levels; it can stall the core */
+		0x11170004,	/* four address pairs, eight selector pairs */
+		0x28c7081e,	/* two counters, a sequencer, 7-bit trace IDs */
+	};
+	struct etm *etm = (struct etm *)dev;
+
+	etm->cpu = topology_cpu(fdt, node);
+	g_snprintf(dev->name, sizeof(dev->name), "etm%u", etm->cpu);
+
+	device_identify(dev, ETM_PART, ETM_TYPE, ETM_CLAIM_TAGS);
+	for (unsigned int i = 0; i < G_N_ELEMENTS(id_registers); i++)
+		reg_set(dev, TRCIDR(i), id_registers[i]);
+	reg_set(dev, CS_DEVARCH, ETM_ARCH);
+	reg_set(dev, CS_DEVAFF0, BIT(31) | (etm->cpu / 16) << 8 | etm->cpu % 16);
+	reg_set(dev, CS_AUTHSTATUS, 0x8c);	/* Non-secure trace only */
+	reg_set(dev, TRCPDSR, TRCPDSR_POWER | TRCPDSR_STICKY);
+	set_os_lock(etm, true);
+}
+
+static bool etm_busy(const struct device *dev, unsigned int offset G_GNUC_UNUSED)
+{
+	return !(reg_get(dev, TRCSTATR) & TRCSTATR_IDLE);
+}
+
+static void etm_write(struct device *dev, unsigned int offset, uint32_t value)
+{
+	struct etm *etm = (struct etm *)dev;
+
+	switch (offset) {
+	case TRCPRGCTLR:
+		reg_set(dev, offset, value & 1);
+		update_state(etm);
+		break;
+	case TRCOSLAR:
+		set_os_lock(etm, value & 1);
+		break;
+	case TRCCONFIGR:
+		reg_set(dev, offset, value | TRCCONFIGR_RES1);
+		break;
+	default:
+		reg_set(dev, offset, value);
+	}
+}
+
+static void etm_read(struct device *dev, unsigned int offset)
+{
+	if (offset == TRCPDSR && !(reg_get(dev, CS_LSR) & CS_LSR_LOCKED))
+		reg_set(dev, offset, reg_get(dev, offset) & ~TRCPDSR_STICKY);
+}
+
+const struct device_ops etm_ops = {
+	.compatible	= "arm,coresight-etm4x",
+	.registers	= etm_registers,
+	.size		= sizeof(struct etm),
+	.init		= etm_init,
+	.busy		= etm_busy,
+	.write		= etm_write,
+	.read		= etm_read,
+	.flush		= etm_flush,
+};

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An even byte is an ID if its bit 0 is set, and otherwise data. The last byte
+ * has a flag for each even one: bit 0 of the data or, for an ID, that the byte
+ * after it still belongs to the previous source.
+ */
+
+#include <string.h>
+
+#include "formatter.h"
+
+#define FLAGS		(FRAME_SIZE - 1)
+#define NULL_ID		0
+
+/* Without a reminder, a buffer that wrapped would never name its source. */
+#define ID_PERIOD	8
+
+static void store(struct formatter *fmt, uint8_t byte, bool flag)
+{
+	fmt->frame[FLAGS] |= flag << fmt->used / 2;
+	fmt->frame[fmt->used++] = byte;
+	if (fmt->used < FLAGS)
+		return;
+
+	fmt->emit(fmt->sink, fmt->frame);
+	memset(fmt->frame, 0, sizeof(fmt->frame));
+	fmt->used = 0;
+	fmt->frames++;
+}
+
+static void store_data(struct formatter *fmt, uint8_t byte)
+{
+	if (fmt->used % 2)
+		store(fmt, byte, false);
+	else
+		store(fmt, byte & 0xfe, byte & 1);
+}
+
+static void store_id(struct formatter *fmt, uint8_t id)
+{
+	if (fmt->used % 2) {
+		/* An ID cannot be odd, so it changes places with the last byte. */
+		unsigned int at = --fmt->used;
+		uint8_t last = fmt->frame[at] | (fmt->frame[FLAGS] >> at / 2 & 1);
+
+		store(fmt, id << 1 | 1, true);
+		store_data(fmt, last);
+	} else {
+		store(fmt, id << 1 | 1, false);
+	}
+	fmt->id = id;
+}
+
+void formatter_put(struct formatter *fmt, uint8_t id, uint8_t byte)
+{
+	if (id != fmt->id || (!fmt->used && fmt->frames % ID_PERIOD == 0))
+		store_id(fmt, id);
+	store_data(fmt, byte);
+}
+
+void formatter_pad(struct formatter *fmt)
+{
+	if (fmt->used)
+		store_id(fmt, NULL_ID);
+	while (fmt->used)
+		store_data(fmt, 0);
+}

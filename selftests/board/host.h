@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the model asks of the emulator that runs it. */
+#ifndef BOARD_HOST_H
+#define BOARD_HOST_H
+
+#include <stdint.h>
+
+#define BIT(n)		(1U << (n))
+#define MAX_CPUS	256
+
+enum host_register {
+	HOST_PC,
+	HOST_PSTATE,
+	HOST_VBAR,
+	HOST_ELR,
+	HOST_ESR,
+	HOST_CONTEXTIDR,
+	HOST_REGISTERS
+};
+
+/* Reads a register of the CPU that is calling into the model. */
+uint64_t host_read(enum host_register reg);
+
+/*
+ * Asks for core_enter_block() at each exception level in the mask, and for
+ * every exception while the mask is not empty. Further calls do no harm.
+ */
+void host_watch(unsigned int cpu, unsigned int levels);
+
+#endif

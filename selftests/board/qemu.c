@@ -1,0 +1,325 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The TCG plugin: all that knows of QEMU. Registers are pages of RAM that the
+ * kernel is told to leave alone, so a load finds its value already there and a
+ * callback applies the side effects just after each access.
+ */
+
+#include <pthread.h>
+#include <qemu-plugin.h>
+
+#include "bus.h"
+#include "control.h"
+#include "core.h"
+#include "topology.h"
+
+#define RAM_BASE		0x40000000
+
+/* The header of an arm64 kernel image. */
+#define IMAGE_SIZE_OFFSET	0x10
+#define IMAGE_MAGIC_OFFSET	0x38
+#define IMAGE_MAGIC		"ARM\x64"
+#define IMAGE_ALIGN		0x10000
+
+QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
+
+/*
+ * When one thread runs all CPUs, as under -icount, QEMU builds the index of the
+ * CPU that translated a block into its callbacks and its scoreboard accesses.
+ * This variable, which it exports for its modules, does tell CPUs apart.
+ */
+extern __thread void *current_cpu __attribute__((tls_model("initial-exec")));
+
+/*
+ * Generated code tests a gate, so a block that nobody watches costs no call.
+ * A gate is open for all CPUs or none, and is a scoreboard of single bytes:
+ * QEMU 10.0 multiplies that built-in index by the entry size in place, and any
+ * other size corrupts the constant for the rest of the block.
+ */
+enum gate { GATE_EL0, GATE_EL1, GATE_VECTOR, GATES };
+
+struct vcpu {
+	const void *identity;
+	unsigned int levels;
+	struct qemu_plugin_register *registers[HOST_REGISTERS];
+};
+
+/* The model is single-threaded. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static struct vcpu vcpus[MAX_CPUS];
+static unsigned int vcpu_count;
+static const struct vcpu *caller;
+static bool one_thread;
+static struct qemu_plugin_scoreboard *gates[GATES];
+static GByteArray *register_value;
+static GPtrArray *blocks;
+
+static char *dtb_path;
+static struct bus_layout layout = { .base = RAM_BASE };
+static struct {
+	uint64_t physical, virtual, size;
+} kernel;
+
+static qemu_plugin_u64 gate(enum gate which)
+{
+	return (qemu_plugin_u64){ gates[which], 0 };
+}
+
+static void set_gate(enum gate which, bool open)
+{
+	memset(qemu_plugin_scoreboard_find(gates[which], 0), open, vcpu_count);
+}
+
+void host_watch(unsigned int cpu, unsigned int levels)
+{
+	if (cpu >= vcpu_count)
+		fatal("the device tree has more CPUs than the machine");
+
+	vcpus[cpu].levels = levels;
+	for (cpu = 0; cpu < vcpu_count; cpu++)
+		levels |= vcpus[cpu].levels;
+	set_gate(GATE_EL0, levels & BIT(0));
+	set_gate(GATE_EL1, levels & BIT(1));
+	set_gate(GATE_VECTOR, levels);
+}
+
+uint64_t host_read(enum host_register reg)
+{
+	uint64_t value = 0;
+
+	g_byte_array_set_size(register_value, 0);
+	if (qemu_plugin_read_register(caller->registers[reg], register_value) <= 0)
+		fatal("QEMU cannot read a CPU register");
+	memcpy(&value, register_value->data, MIN(register_value->len, sizeof(value)));
+	return GUINT64_FROM_LE(value);
+}
+
+static unsigned int true_cpu(unsigned int index)
+{
+	static unsigned int last;
+
+	if (!one_thread)
+		return index;
+	while (vcpus[last].identity != current_cpu)
+		last = (last + 1) % vcpu_count;
+	return last;
+}
+
+static void on_block(unsigned int index, void *block)
+{
+	unsigned int cpu = true_cpu(index);
+
+	if (!core_is_watched(cpu))
+		return;
+
+	pthread_mutex_lock(&lock);
+	caller = &vcpus[cpu];
+	core_enter_block(cpu, block);
+	pthread_mutex_unlock(&lock);
+}
+
+static void on_last_insn(unsigned int index, void *unused G_GNUC_UNUSED)
+{
+	core_finish_block(true_cpu(index));
+}
+
+/* Returns an offset from the start of RAM, which is huge for anything else. */
+static uint64_t ram_offset(qemu_plugin_meminfo_t info, uint64_t address)
+{
+	const struct qemu_plugin_hwaddr *hwaddr = qemu_plugin_get_hwaddr(info, address);
+
+	return hwaddr ? qemu_plugin_hwaddr_phys_addr(hwaddr) - layout.base : UINT64_MAX;
+}
+
+static void on_access(unsigned int index, qemu_plugin_meminfo_t info, uint64_t address,
+		      void *unused G_GNUC_UNUSED)
+{
+	uint64_t offset = ram_offset(info, address);
+	qemu_plugin_mem_value value;
+
+	if (offset - layout.memory_size >= layout.registers_size)
+		return;
+
+	/* The bus refuses any other size, whatever the value. */
+	value = qemu_plugin_mem_get_value(info);
+	pthread_mutex_lock(&lock);
+	bus_access(true_cpu(index), layout.base + offset, BIT(qemu_plugin_mem_size_shift(info)),
+		   qemu_plugin_mem_is_store(info),
+		   value.type == QEMU_PLUGIN_MEM_VALUE_U64 ? value.data.u64 : value.data.u32);
+	pthread_mutex_unlock(&lock);
+}
+
+static void on_doorbell(unsigned int index G_GNUC_UNUSED, qemu_plugin_meminfo_t info,
+			uint64_t address, void *unused G_GNUC_UNUSED)
+{
+	uint64_t offset = ram_offset(info, address);
+
+	if (offset >= layout.memory_size || offset % MAILBOX_SIZE ||
+	    qemu_plugin_mem_get_value(info).data.u64 != MAILBOX_MAGIC)
+		return;
+
+	pthread_mutex_lock(&lock);
+	control_doorbell((struct mailbox *)(layout.host + offset));
+	pthread_mutex_unlock(&lock);
+}
+
+/*
+ * The machine starts in RAM with the MMU off, so its first instructions show
+ * where QEMU keeps that RAM, and soon after where the kernel image is.
+ */
+static void learn_layout(uint64_t address, uint8_t *host)
+{
+	if (address - layout.base < layout.memory_size) {
+		if (!layout.host) {
+			layout.host = host - (address - layout.base);
+			bus_init(&layout);
+			topology_load(dtb_path);
+		}
+		if (!kernel.size && address % IMAGE_ALIGN == 0 &&
+		    !memcmp(host + IMAGE_MAGIC_OFFSET, IMAGE_MAGIC, strlen(IMAGE_MAGIC))) {
+			kernel.physical = address;
+			memcpy(&kernel.size, host + IMAGE_SIZE_OFFSET, sizeof(kernel.size));
+		}
+	} else if (is_kernel_address(address) && kernel.size && !kernel.virtual) {
+		kernel.virtual = address - (layout.base + (host - layout.host) - kernel.physical);
+	}
+}
+
+static uint32_t opcode(const struct qemu_plugin_insn *insn)
+{
+	uint32_t word = 0;
+
+	qemu_plugin_insn_data(insn, &word, sizeof(word));
+	return GUINT32_FROM_LE(word);
+}
+
+/* Any load or store, unless it is based on the stack pointer. */
+static bool may_reach_a_device(uint32_t word)
+{
+	return (word & 0x0a000000) == 0x08000000 && (word >> 5 & 31) != 31;
+}
+
+/* CoreSight drivers are modules, so the kernel's own image runs unwatched. */
+static void watch_accesses(const struct qemu_plugin_tb *tb, const struct block *block)
+{
+	bool in_kernel = is_kernel_address(block->address);
+
+	if (in_kernel && block->address - kernel.virtual < kernel.size)
+		return;
+
+	for (unsigned int i = 0; i < block->count; i++) {
+		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(tb, i);
+		uint32_t word = opcode(insn);
+
+		if (in_kernel ? may_reach_a_device(word) : word == DOORBELL_INSN)
+			qemu_plugin_register_vcpu_mem_cb(insn, in_kernel ? on_access : on_doorbell,
+							 QEMU_PLUGIN_CB_NO_REGS,
+							 QEMU_PLUGIN_MEM_RW, NULL);
+	}
+}
+
+static void on_translate(qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_tb *tb)
+{
+	size_t count = qemu_plugin_tb_n_insns(tb);
+	struct qemu_plugin_insn *last = qemu_plugin_tb_get_insn(tb, count - 1);
+	struct block *block = g_new(struct block, 1);
+	enum gate which = GATE_EL0;
+
+	*block = block_describe(qemu_plugin_tb_vaddr(tb), count, opcode(last));
+	pthread_mutex_lock(&lock);
+	g_ptr_array_add(blocks, block);
+	if (!kernel.virtual)
+		learn_layout(block->address, qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(tb, 0)));
+	pthread_mutex_unlock(&lock);
+
+	if (is_kernel_address(block->address))
+		which = block_may_be_vector(block) ? GATE_VECTOR : GATE_EL1;
+	qemu_plugin_register_vcpu_tb_exec_cond_cb(tb, on_block, QEMU_PLUGIN_CB_R_REGS,
+						  QEMU_PLUGIN_COND_NE, gate(which), 0, block);
+	if (block_may_reenter(block))
+		qemu_plugin_register_vcpu_insn_exec_cond_cb(last, on_last_insn,
+							    QEMU_PLUGIN_CB_NO_REGS,
+							    QEMU_PLUGIN_COND_NE, gate(which), 0,
+							    NULL);
+	watch_accesses(tb, block);
+}
+
+static void on_flush(qemu_plugin_id_t id G_GNUC_UNUSED)
+{
+	pthread_mutex_lock(&lock);
+	g_ptr_array_set_size(blocks, 0);
+	pthread_mutex_unlock(&lock);
+}
+
+static struct qemu_plugin_register *find_register(const GArray *all, const char *name)
+{
+	for (unsigned int i = 0; i < all->len; i++) {
+		const qemu_plugin_reg_descriptor *reg =
+			&g_array_index(all, qemu_plugin_reg_descriptor, i);
+
+		if (!strcmp(reg->name, name))
+			return reg->handle;
+	}
+	fatal("QEMU does not show the register %s", name);
+}
+
+static void on_vcpu_init(qemu_plugin_id_t id G_GNUC_UNUSED, unsigned int cpu)
+{
+	static const char *const names[HOST_REGISTERS] = {
+		[HOST_PC] = "pc",
+		[HOST_PSTATE] = "cpsr",
+		[HOST_VBAR] = "VBAR",
+		[HOST_ELR] = "ELR_EL1",
+		[HOST_ESR] = "ESR_EL1",
+		[HOST_CONTEXTIDR] = "CONTEXTIDR_EL1",
+	};
+	static __thread unsigned int cpus_in_thread;
+	g_autoptr(GArray) all = qemu_plugin_get_registers();
+
+	if (++cpus_in_thread > 1)
+		one_thread = true;
+	vcpus[cpu].identity = current_cpu;
+	for (int reg = 0; reg < HOST_REGISTERS; reg++)
+		vcpus[cpu].registers[reg] = find_register(all, names[reg]);
+}
+
+static const char *argument(int argc, char **argv, const char *prefix)
+{
+	for (int i = 0; i < argc; i++)
+		if (g_str_has_prefix(argv[i], prefix))
+			return argv[i] + strlen(prefix);
+	fatal("the plugin needs the argument %s", prefix);
+}
+
+static uint64_t mebibytes(const char *text)
+{
+	GError *error = NULL;
+	guint64 number;
+
+	if (!g_ascii_string_to_unsigned(text, 10, 1, UINT32_MAX, &number, &error))
+		fatal("%s", error->message);
+	return number << 20;
+}
+
+QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_t *info,
+					   int argc, char **argv)
+{
+	if (!info->system_emulation || strcmp(info->target_name, "aarch64") != 0 ||
+	    info->system.smp_vcpus > MAX_CPUS)
+		fatal("the model needs qemu-system-aarch64 with at most %d CPUs", MAX_CPUS);
+
+	dtb_path = g_strdup(argument(argc, argv, "dtb="));
+	layout.memory_size = mebibytes(argument(argc, argv, "memory="));
+	layout.registers_size = mebibytes(argument(argc, argv, "registers="));
+	vcpu_count = info->system.smp_vcpus;
+	for (int i = 0; i < GATES; i++)
+		gates[i] = qemu_plugin_scoreboard_new(1);
+	register_value = g_byte_array_new();
+	blocks = g_ptr_array_new_with_free_func(g_free);
+
+	qemu_plugin_register_vcpu_init_cb(id, on_vcpu_init);
+	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate);
+	qemu_plugin_register_flush_cb(id, on_flush);
+	return 0;
+}

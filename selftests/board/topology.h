@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Builds the components that a device tree describes, and connects them. */
+#ifndef BOARD_TOPOLOGY_H
+#define BOARD_TOPOLOGY_H
+
+void topology_load(const char *dtb_path);
+
+/* The number of the CPU that a node's "cpu" property names. */
+unsigned int topology_cpu(const void *fdt, int node);
+
+#endif

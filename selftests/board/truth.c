@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <inttypes.h>
+
+#include "truth.h"
+
+/* A line an instruction makes a reply of about 500 MB at this limit. */
+#define INSTRUCTION_LIMIT	20000000
+
+struct entry {
+	unsigned int cpu;
+	struct run run;
+};
+
+static GArray *entries;
+static uint64_t instructions;
+
+void truth_record(unsigned int cpu, const struct run *run)
+{
+	if (!entries || !run->count)
+		return;
+
+	instructions += run->count;
+	if (instructions <= INSTRUCTION_LIMIT)
+		g_array_append_vals(entries, &(struct entry){ cpu, *run }, 1);
+}
+
+bool truth_start(GString *reply G_GNUC_UNUSED)
+{
+	if (entries)
+		g_array_unref(entries);
+	entries = g_array_new(false, false, sizeof(struct entry));
+	instructions = 0;
+	return true;
+}
+
+static void print_entry(GString *reply, const struct entry *entry)
+{
+	const struct run *run = &entry->run;
+	char line[64];
+
+	for (uint32_t i = 0; i < run->count; i++) {
+		g_snprintf(line, sizeof(line), "%u %u %u %" PRIx64 "\n", entry->cpu,
+			   run->context_id, run->level, run->address + i * INSN_SIZE);
+		g_string_append(reply, line);
+	}
+}
+
+bool truth_stop(GString *reply)
+{
+	g_autoptr(GArray) recorded = g_steal_pointer(&entries);
+
+	if (!recorded) {
+		g_string_append(reply, "ground truth was not started\n");
+		return false;
+	}
+	if (instructions > INSTRUCTION_LIMIT) {
+		g_string_append_printf(reply, "%" PRIu64 " instructions ran; the limit is %d\n",
+				       instructions, INSTRUCTION_LIMIT);
+		return false;
+	}
+	for (unsigned int i = 0; i < recorded->len; i++)
+		print_entry(reply, &g_array_index(recorded, struct entry, i));
+	return true;
+}
