@@ -166,6 +166,23 @@ expect_calls()
 	expect_equal "calls of tick() that $1 decodes from $2" "$calls" "${3:-$all_calls}"
 }
 
+# expect_levels FILE LEVELS: the exception levels in its first context packets.
+# A kernel at EL2 counts as EL1.
+expect_levels()
+{
+	local levels
+
+	# Reading only the start ends the decoder with SIGPIPE.
+	levels=$({ coretap script -i "$1" --show packets || true; } |
+		 awk 'match($0, /[ ,]EL[0-2]/) {
+			seen[substr($0, RSTART + 3, 1) == "0" ? "EL0" : "EL1"]
+			if (++contexts == 20)
+				exit
+		      }
+		      END { for (level in seen) print level }' | sort | paste -s -d ' ')
+	expect_equal "levels traced in $1" "$levels" "$2"
+}
+
 # Stock perf spends most of its start-up on kernel symbols, which user trace
 # does not need. It leaves them alone when they are hidden.
 hide_kernel_symbols()

@@ -43,7 +43,8 @@ user_and_kernel_trace_of_uname()
 	expect_match '^Linux ' uname.out
 	perf report --stdio > report.out
 	expect_match '% +uname +.*\[\.\] ' report.out
-	expect_match '% +uname +.*\[k\] ' report.out
+	# Without the kernel's image, perf has no samples to show for the rest.
+	expect_levels perf.data "EL0 EL1"
 }
 
 run_cases named_sink_traces_every_cpu strict_sink_refuses_at_open system_wide \

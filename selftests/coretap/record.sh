@@ -57,29 +57,22 @@ per_thread_leaves_out_the_children()
 	expect_calls coretap trace.data "$(sort -n -k 2 family.out | awk 'NR == 1 { print $2 }')"
 }
 
-# expect_levels MODIFIERS LEVELS: the exception levels in the first context packets.
-expect_levels()
-{
-	record -e "cs_etm//$1" --per-thread -- "${hop[@]}"
-	# Reading only the start ends the decoder with SIGPIPE.
-	{ coretap script -i trace.data --show packets || true; } | head -n 2000 > packets.out
-	expect_equal "levels traced" \
-		"$(grep -Eo '\bEL[0-3]' packets.out | sed 's/EL2/EL1/' | sort -u | paste -s -d ' ')" "$2"
-}
-
 kernel_only()
 {
-	expect_levels k EL1
+	record -e cs_etm//k --per-thread -- "${hop[@]}"
+	expect_levels trace.data EL1
 }
 
 user_only()
 {
-	expect_levels u EL0
+	record -e cs_etm//u --per-thread -- "${hop[@]}"
+	expect_levels trace.data EL0
 }
 
 user_trace_survives_among_kernel_trace()
 {
 	record -e cs_etm//uk --per-thread -- "${hop[@]}"
+	expect_levels trace.data "EL0 EL1"
 	expect_calls coretap trace.data
 }
 

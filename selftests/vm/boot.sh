@@ -116,32 +116,26 @@ build_qemu_command()
 	export_tree run "$rundir"
 	[ -z "$share" ] || export_tree share "$share"
 
+	# QEMU drops console output that a pipe is not ready for; a file always is.
 	if ((${#command[@]})); then
-		qemu+=(-chardev "file,id=io,path=/dev/stdout,append=on"
-		       -device "virtserialport,chardev=io,nr=1")
+		qemu+=(-chardev "file,id=io,path=${rundir//,/,,}/output,append=on")
 	else
-		qemu+=(-chardev "stdio,id=io,signal=off" -device "virtconsole,chardev=io")
+		qemu+=(-chardev "stdio,id=io,signal=off")
 	fi
+	qemu+=(-device "virtconsole,chardev=io")
 }
 
 # In the background, so that a signal to this script can end QEMU too.
 run_qemu()
 {
-	local output=1 relay=
-
-	if ((${#command[@]})); then
-		exec {output}> >(exec cat)
-		relay=$!
-	fi
+	touch "$rundir/output"
 	timeout --foreground --kill-after=5 "$timeout" qemu-system-aarch64 "${qemu[@]}" \
-		<&0 1>&"$output" 2> "$rundir/qemu.log" &
+		<&0 2> "$rundir/qemu.log" &
 	qemu_pid=$!
+	tail -c +1 -f -s 0.1 --pid="$qemu_pid" "$rundir/output" &
 	wait "$qemu_pid" && qemu_status=0 || qemu_status=$?
 	qemu_pid=
-	if [ -n "$relay" ]; then
-		exec {output}>&-
-		wait "$relay" || true
-	fi
+	wait
 	cat "$rundir/qemu.log" >&2
 	touch "$rundir/kernel.log"
 	sed -i 's/\r$//' "$rundir/kernel.log"

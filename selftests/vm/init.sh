@@ -13,23 +13,17 @@ run_shell()
 	setsid --wait --ctty bash --norc -i <> /dev/hvc0 >&0 2>&0
 }
 
-# The port can be opened only once, so a pipe stands in for it, which also
-# keeps /dev/stdout working. A process left behind must not hold it open.
+# On a terminal, as on a board: stock perf streams its data into any pipe that
+# it finds on stdout. Each stty also waits for the output to drain.
 run_command()
 {
-	local ports=(/dev/vport*p1) output relay pid status=0
+	local status=0
 
-	exec {output}> >(exec busybox cat > "${ports[0]}")
-	relay=$!
-	env "${command[@]}" < /dev/null >&"$output" 2>&1 {output}>&- || status=$?
-	exec {output}>&-
-	for pid in /proc/[0-9]*; do
-		pid=${pid#/proc/}
-		((pid == 1 || pid == relay)) || kill -KILL "$pid" 2> /dev/null || true
-	done
-	wait "$relay"
+	busybox stty -opost <&1
+	TERM=dumb PAGER=cat env "${command[@]}" < /dev/null || status=$?
+	busybox stty opost <&1
 	return "$status"
-}
+} <> /dev/hvc0 >&0 2>&0
 
 # Modules load only when a test asks for them.
 echo > /proc/sys/kernel/modprobe
