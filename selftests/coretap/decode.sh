@@ -18,7 +18,7 @@ expect_bad_file()
 
 missing_file()
 {
-	expect_bad_file a.data 'No such file'
+	expect_bad_file a.data 'does not exist'
 }
 
 empty_file()

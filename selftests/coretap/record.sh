@@ -28,12 +28,9 @@ one_cpu()
 expect_family()
 {
 	expect_equal "tasks that reported" "$(wc -l < family.out)" 5
-	coretap script -i trace.data --show instructions |
-		grep -F tick |
-		awk 'NR == FNR { entry[$3]; next }
-		     $3 in entry { calls[$1 " " $3]++ }
-		     END { for (task in calls) print task, calls[task] }' family.out - |
-		sort > decoded
+	coretap script -i trace.data --show calls |
+		awk '$4 == "tick" { calls[$1 " " $3]++ }
+		     END { for (task in calls) print task, calls[task] }' | sort > decoded
 	awk '{ print $1, $3, $2 }' family.out | sort | diff - decoded ||
 		fail "calls by task: '<' were made, '>' were decoded"
 }
