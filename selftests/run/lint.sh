@@ -21,10 +21,21 @@ sources()
 	done | sort
 }
 
+checkpatch()
+{
+	xargs perl "$cache/source/scripts/checkpatch.pl" --file "$@"
+}
+
+# Programs use their libraries' names and libc's idioms, not the kernel's.
 lint_checkpatch()
 {
-	sources '*.[ch]' '*.dts' '*.dtsi' '*.sh' |
-		xargs perl "$cache/source/scripts/checkpatch.pl" --file
+	local status=0 programs='^(user|selftests)/'
+
+	sources '*.[ch]' '*.dts' '*.dtsi' | grep -Ev "$programs" | checkpatch || status=1
+	sources '*.[ch]' '*.sh' | grep -E "$programs" |
+		checkpatch --ignore CAMELCASE,ENOSYS,PREFER_DEFINED_ATTRIBUTE_MACRO,VOLATILE ||
+		status=1
+	return $status
 }
 
 lint_shellcheck()
@@ -54,18 +65,17 @@ lint_tidy_driver()
 	cd "$cache/kernel-$kernel/build" &&
 		clang-tidy --quiet --config-file="$top/.clang-tidy" \
 			--header-filter="^$objects/" "${files[@]}" -- \
-			--target=aarch64-linux-gnu -O2 -w "${flags[@]}" 2>&1 |
-		sed '/^[0-9]* warnings\? generated/d'
+			--target=aarch64-linux-gnu -O2 -w "${flags[@]}"
 }
 
 lint_tidy_tool()
 {
-	make -s -C user O="$top/build/host" tidy
+	make -s -k -C user O="$top/build/host" tidy
 }
 
 cd "$top" || exit
 echo 1..1
-if "lint_${1//-/_}" 2>&1 | sed 's/^/# /'; then
+if "lint_${1//-/_}" 2>&1 | sed '/^[0-9]* warnings\? generated/d; s/^/# /'; then
 	echo "ok 1 $1"
 else
 	echo "not ok 1 $1"
