@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make [O=dir] [CC=compiler] [SYSROOT=dir] [STATIC=1] [OPENCSD=prefix] [V=1]
+
+O	?= ../build/user
+CFLAGS	?= -O2 -g
+Q	:= $(if $(V),,@)
+
+sources	:= $(wildcard *.c */*.c)
+objects	:= $(sources:%.c=$(O)/user/%.o)
+
+cppflags := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I..
+warnings := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wformat=2
+libs	:= -lopencsd_c_api -lopencsd -lelf
+triplet	:= $(shell $(CC) -print-multiarch)
+
+ifdef OPENCSD
+cppflags += -isystem $(OPENCSD)/include
+ldflags	+= -L$(OPENCSD)/lib/$(triplet) -L$(OPENCSD)/lib
+endif
+
+ifdef SYSROOT
+cppflags += --sysroot=$(SYSROOT)
+ldflags	+= --sysroot=$(SYSROOT) -L$(SYSROOT)/usr/lib/$(triplet) \
+	   -Wl,-rpath-link,$(SYSROOT)/usr/lib/$(triplet)
+endif
+
+ifdef STATIC
+ldflags	+= -static
+libs	+= $(shell pkg-config --static --libs libelf) -lstdc++ -lm
+endif
+
+$(O)/coretap: $(objects)
+	@echo '  LD      $@'
+	$(Q)$(CC) $(ldflags) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libs)
+
+$(O)/user/%.o: %.c Makefile
+	@echo '  CC      user/$<'
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(cppflags) $(warnings) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+tidy: $(sources:%=tidy/%)
+tidy/%:
+	@echo '  TIDY    user/$*'
+	$(Q)clang-tidy --quiet --warnings-as-errors='*' $* -- $(cppflags)
+
+sparse:
+	@echo '  SPARSE  user'
+	$(Q)for source in $(sources); do \
+		cgcc -no-compile -Wsparse-error $(cppflags) $$source || exit; \
+	done
+
+clean:
+	$(Q)rm -rf $(O)/user $(O)/coretap
+
+.PHONY: tidy sparse clean
+
+-include $(objects:.o=.d)

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The few A64 encodings that matter outside OpenCSD. */
+#ifndef CORETAP_A64_H
+#define CORETAP_A64_H
+
+#include "util/util.h"
+
+#define A64_SIZE	4UL
+#define A64_BTI_C	0xd503245f
+
+static inline u32 a64_read(const u8 *code)
+{
+	return code[0] | code[1] << 8 | code[2] << 16 | (u32)code[3] << 24;
+}
+
+/* Is this "adrp x16, PAGE; ldr x17, [x16, #OFFSET]"? */
+static inline bool a64_loads_got_slot(const u8 *code, u64 address, u64 *slot)
+{
+	u64 adrp = a64_read(code), ldr = a64_read(code + A64_SIZE);
+	u64 pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3);
+
+	if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211)
+		return false;
+	pages = (pages ^ BIT_ULL(20)) - BIT_ULL(20);
+	*slot = (((address >> 12) + pages) << 12) + (ldr >> 10 & 0xfff) * 8;
+	return true;
+}
+
+/* Is this "mov x8, #NUMBER" or "mov w8, #NUMBER", which selects a system call? */
+static inline bool a64_selects_syscall(const u8 *code, unsigned int *number)
+{
+	u32 word = a64_read(code);
+
+	*number = word >> 5 & 0xffff;
+	return (word & 0x7fe0001f) == 0x52800008;
+}
+
+#endif /* CORETAP_A64_H */

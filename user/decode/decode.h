@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the decoder offers to the verbs. */
+#ifndef CORETAP_DECODE_H
+#define CORETAP_DECODE_H
+
+#include "decode/recording.h"
+
+/* Instructions that ran one after another, in one image. */
+struct range {
+	u32 tid, cpu;
+	struct place start;
+	u64 size;		/* in bytes */
+	bool thumb;
+};
+
+struct branch {
+	u32 tid, cpu;
+	enum branch_kind kind;
+	struct place from, to;
+};
+
+/* Each of these may be NULL. */
+struct consumer {
+	void *context;
+	void (*range)(void *context, const struct range *range);
+	void (*branch)(void *context, const struct branch *branch);
+	void (*gap)(void *context, u32 cpu, enum gap_kind kind);
+	/* The trace goes on at @place, but there is no code to follow it by. */
+	void (*miss)(void *context, u32 tid, u32 cpu, const struct place *place);
+};
+
+/* Decode it all, each thread in its order. Returns the number of instructions. */
+u64 decode_flow(struct recording *recording, const struct consumer *consumer);
+
+/* Count, and pass on, what the AUX record says was lost. */
+bool decode_chunk_gaps(struct recording *recording, const struct chunk *chunk,
+		       const struct consumer *consumer);
+
+/* The size of the instruction @at bytes into @range. */
+static inline unsigned int instruction_size(const struct range *range, u64 at)
+{
+	/* The top five bits of its first halfword tell a wide T32 instruction. */
+	if (range->thumb && range->start.image->bytes[range->start.offset + at + 1] < 0xe8)
+		return 2;
+	return 4;
+}
+
+/* The part of a range that lies in one function, or between two. */
+struct piece {
+	u64 at, size;		/* in bytes, inside the range */
+	u64 instructions;
+	const struct symbol *symbol;
+	bool call;		/* it starts with the function's first instruction */
+};
+
+/* Step @piece, which starts out zeroed, through @range. */
+bool range_next_piece(const struct range *range, struct piece *piece);
+
+#endif /* CORETAP_DECODE_H */

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Side-band records have times, and so has the end of each chunk, but an
+ * instruction has none. A change that falls between the ends of a chunk is
+ * therefore placed by what the trace shows: exec by the arrival at the new
+ * program's entry point, and a mapping by the system call that made it.
+ */
+#include "decode/a64.h"
+#include "decode/locate.h"
+
+#define KERNEL_START		BIT_ULL(63)
+#define A64_NR_MMAP		222
+#define A64_NR_MPROTECT		226
+/* How many instructions before an SVC its number is looked for. */
+#define SYSCALL_REACH		12
+
+static void forget_regions(struct locator *locator)
+{
+	memset(locator->recent, 0, sizeof(locator->recent));
+}
+
+void locator_start(struct locator *locator, struct thread *thread, const struct chunk *chunk)
+{
+	locator->thread = thread;
+	locator->begin = chunk->begin;
+	locator->end = chunk->end;
+	if (!locator->recording->cpu_wide && thread->seen < chunk->end) {
+		locator->begin = max_u64(chunk->begin, thread->seen);
+		thread->seen = chunk->end;
+	}
+	while (thread->space->next && thread->space->next->time <= locator->begin)
+		thread->space = thread->space->next;
+	thread->in_kernel = true;
+	forget_regions(locator);
+}
+
+static bool is_loader(const struct image *image)
+{
+	return !strncmp(image->name, "ld-", 3) || !strncmp(image->name, "linker", 6);
+}
+
+/* @svc is a system call instruction. */
+static bool maps_code(const struct place *svc)
+{
+	unsigned int number;
+
+	for (u64 back = A64_SIZE; back <= SYSCALL_REACH * A64_SIZE; back += A64_SIZE) {
+		if (back > svc->offset || svc->offset > svc->image->size)
+			break;
+		if (a64_selects_syscall(svc->image->bytes + svc->offset - back, &number))
+			return number == A64_NR_MMAP || number == A64_NR_MPROTECT;
+	}
+	return false;
+}
+
+void locator_exception(struct locator *locator, u64 address, bool syscall)
+{
+	struct thread *thread = locator->thread;
+
+	if (address >= KERNEL_START)
+		return;
+	thread->in_kernel = true;
+	thread->resume_address = address;
+	if (syscall && thread->last.address + A64_SIZE == address && thread->last.image &&
+	    maps_code(&thread->last)) {
+		thread->mapped = true;
+		thread->loader_mapped |= is_loader(thread->last.image);
+		forget_regions(locator);
+	}
+}
+
+static bool covers(const struct mapping *mapping, u64 address)
+{
+	return address >= mapping->start && address < mapping->end;
+}
+
+static bool is_mapped(const struct space *space, u64 address)
+{
+	for (size_t i = 0; i < space->nr_mappings; i++)
+		if (covers(&space->mappings[i], address))
+			return true;
+	return false;
+}
+
+static bool is_entry_point(const struct images *images, const struct space *space, u64 address)
+{
+	for (size_t i = 0; i < space->nr_mappings; i++) {
+		const struct mapping *mapping = &space->mappings[i];
+
+		if (covers(mapping, address) && image_load(images, mapping->image) &&
+		    mapping->image->entry == address - mapping->bias)
+			return true;
+	}
+	return false;
+}
+
+/* The thread is back from the kernel at @address. Is that in a new program? */
+static void follow_exec(struct locator *locator, u64 address)
+{
+	struct thread *thread = locator->thread;
+
+	if (address == thread->resume_address && is_mapped(thread->space, address))
+		return;
+	for (struct space *next = thread->space->next; next && next->time <= locator->end;
+	     next = next->next) {
+		/* The second test serves when the entry point is unknown or was not traced. */
+		if (is_entry_point(&locator->recording->images, next, address) ||
+		    (!is_mapped(thread->space, address) && is_mapped(next, address))) {
+			thread->space = next;
+			forget_regions(locator);
+			return;
+		}
+	}
+}
+
+static bool is_settled(const struct locator *locator, const struct mapping *mapping)
+{
+	return mapping->entered ||
+	       mapping->time <= max_u64(locator->begin, locator->thread->space->time);
+}
+
+/* Both cover @address. Has @new taken the place of @old yet? */
+static bool replaces(struct locator *locator, const struct mapping *old, const struct mapping *new,
+		     u64 address)
+{
+	const struct thread *thread = locator->thread;
+
+	if (new->time > locator->end)
+		return false;
+	if (is_settled(locator, new) || (old->image == new->image && old->bias == new->bias))
+		return true;
+	/* Loaders first map a file's whole extent, and give back the holes unannounced. */
+	if (image_load(&locator->recording->images, old->image) &&
+	    !image_has_code_at(old->image, address - old->bias))
+		return true;
+
+	/* Code runs before it is replaced, and the loader is what maps libraries. */
+	if (!is_settled(locator, old))
+		return false;
+	if (new->tid == thread->tid &&
+	    !(strstr(new->image->name, ".so") ? thread->loader_mapped : thread->mapped))
+		return false;
+	locator->recording->losses.inferred_mappings++;
+	return true;
+}
+
+static void find_region(struct locator *locator, u64 address, struct region *region)
+{
+	struct recording *recording = locator->recording;
+	struct thread *thread = locator->thread;
+	struct mapping *found = NULL;
+
+	*region = (struct region){ .end = KERNEL_START, .image = recording->unmapped };
+	for (size_t i = 0; i < thread->space->nr_mappings; i++) {
+		struct mapping *mapping = &thread->space->mappings[i];
+
+		if (mapping->end <= address) {
+			region->start = max_u64(region->start, mapping->end);
+		} else if (mapping->start > address) {
+			region->end = min_u64(region->end, mapping->start);
+		} else {
+			region->start = max_u64(region->start, mapping->start);
+			region->end = min_u64(region->end, mapping->end);
+			if (!found || replaces(locator, found, mapping, address))
+				found = mapping;
+		}
+	}
+	if (!found)
+		return;
+
+	if (!is_settled(locator, found)) {
+		thread->mapped = false;
+		thread->loader_mapped = false;
+	}
+	found->entered = true;
+	region->bias = found->bias;
+	region->image = found->image;
+	image_load(&recording->images, found->image);
+}
+
+const struct region *locate(struct locator *locator, u64 address)
+{
+	struct region *region;
+
+	if (locator->thread->in_kernel && address < KERNEL_START) {
+		locator->thread->in_kernel = false;
+		if (locator->thread->space->next)
+			follow_exec(locator, address);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(locator->recent); i++) {
+		region = &locator->recent[i];
+		if (address >= region->start && address < region->end)
+			return region;
+	}
+
+	region = &locator->recent[locator->nr_found++ % ARRAY_SIZE(locator->recent)];
+	if (address < KERNEL_START)
+		find_region(locator, address, region);
+	else
+		*region = (struct region){ KERNEL_START, ~0ULL, 0, locator->recording->kernel };
+	return region;
+}

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "decode/recording.h"
+
+/* What the recorder copied from a ring at once: any number of chunks, and padding. */
+struct block {
+	u32 ring;
+	u64 offset;
+	struct cursor trace;
+};
+
+struct blocks {
+	struct block *all;
+	size_t count;
+	bool per_thread;
+};
+
+static void add_block(struct blocks *blocks, struct record *record)
+{
+	struct auxtrace_body body;
+
+	take(&record->body, &body, sizeof(body));
+	blocks->per_thread = body.cpu == NO_CPU;
+	*APPEND(blocks->all, blocks->count) = (struct block){
+		.ring = blocks->per_thread ? body.tid : body.cpu,
+		.offset = body.offset,
+		.trace = record->trace,
+	};
+}
+
+static void add_chunk(struct recording *recording, struct record *record)
+{
+	struct chunk chunk = {
+		.position = record->position,
+		.end = record->time,
+		.pid = record->pid,
+		.tid = record->tid,
+		.cpu = record->cpu,
+	};
+
+	take(&record->body, &chunk.aux, sizeof(chunk.aux));
+	/* In snapshot mode the offset is that of the end. */
+	if (chunk.aux.flags & PERF_AUX_FLAG_OVERWRITE)
+		chunk.aux.offset -= chunk.aux.size;
+	if (chunk.aux.size || (chunk.aux.flags & AUX_FLAGS_LOSS))
+		*APPEND(recording->chunks, recording->nr_chunks) = chunk;
+}
+
+static void scan(struct recording *recording, struct blocks *blocks)
+{
+	const struct perf_file *file = &recording->file;
+	struct cursor data = file->data;
+	struct lost_body lost;
+	struct record record;
+
+	while (perf_file_next(file, &data, &record)) {
+		switch (record.header.type) {
+		case RECORD_AUXTRACE_INFO:
+			if (!recording->units.count)
+				units_parse(&recording->units, file, &record);
+			break;
+		case RECORD_HW_ID:
+			units_announce(&recording->units, record.cpu, take_u64(&record.body));
+			break;
+		case RECORD_AUXTRACE:
+			add_block(blocks, &record);
+			break;
+		case PERF_RECORD_AUX:
+			add_chunk(recording, &record);
+			break;
+		case PERF_RECORD_SWITCH_CPU_WIDE:
+			recording->cpu_wide = true;
+			break;
+		case PERF_RECORD_LOST:
+			take(&record.body, &lost, sizeof(lost));
+			recording->losses.lost_records += lost.count;
+			break;
+		default:
+			continue;
+		}
+		perf_file_check(file, &record);
+	}
+}
+
+static int compare_blocks(const void *left, const void *right)
+{
+	const struct block *a = left, *b = right;
+
+	return compare_u64(a->ring, b->ring) ?: compare_u64(a->offset, b->offset);
+}
+
+static struct cursor find_trace(const struct blocks *blocks, const struct chunk *chunk)
+{
+	const struct block key = { .ring = chunk->ring, .offset = chunk->aux.offset };
+	size_t low = 0, high = blocks->count;
+	struct cursor trace;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (compare_blocks(&blocks->all[middle], &key) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || blocks->all[low - 1].ring != key.ring)
+		return (struct cursor){};
+	trace = blocks->all[low - 1].trace;
+	take_bytes(&trace, key.offset - blocks->all[low - 1].offset);
+	return take_bytes(&trace, chunk->aux.size);
+}
+
+static int compare_ends(const void *left, const void *right)
+{
+	const struct chunk *a = left, *b = right;
+
+	return compare_u64(a->end, b->end) ?: compare_u64(a->position, b->position);
+}
+
+static int compare_rings(const void *left, const void *right)
+{
+	const struct chunk *a = left, *b = right;
+
+	return compare_u64(a->ring, b->ring) ?: compare_ends(a, b);
+}
+
+static void cut_blocks(struct recording *recording, struct blocks *blocks)
+{
+	struct chunk *chunks = recording->chunks;
+	size_t count = recording->nr_chunks;
+
+	sort(blocks->all, blocks->count, sizeof(*blocks->all), compare_blocks);
+	for (size_t i = 0; i < count; i++) {
+		chunks[i].ring = blocks->per_thread ? chunks[i].tid : chunks[i].cpu;
+		chunks[i].trace = find_trace(blocks, &chunks[i]);
+		recording->trace_bytes += chunks[i].trace.left;
+	}
+
+	sort(chunks, count, sizeof(*chunks), compare_rings);
+	for (size_t i = 1; i < count; i++)
+		if (chunks[i].ring == chunks[i - 1].ring)
+			chunks[i].begin = chunks[i - 1].end;
+	sort(chunks, count, sizeof(*chunks), compare_ends);
+}
+
+static void require_trace(const struct recording *recording, const struct blocks *blocks)
+{
+	const char *path = recording->file.path;
+	u64 announced = 0;
+
+	if (!recording->units.count)
+		die("%s holds no CoreSight trace: it was recorded without a cs_etm event", path);
+	if (recording->trace_bytes)
+		return;
+
+	for (size_t i = 0; i < recording->nr_chunks; i++)
+		announced += recording->chunks[i].aux.size;
+	if (announced)
+		die("%s: the trace is missing: AUX records announce %llu bytes that are not there",
+		    path, announced);
+	if (recording->nr_chunks)
+		die("%s holds no trace: the driver reported all of it as lost", path);
+	if (blocks->count)
+		die("%s holds trace, but none of the AUX records that are needed to cut it", path);
+	die("%s holds no trace: nothing ran on a CPU that can trace; see 'coretap status'", path);
+}
+
+void recording_open(struct recording *recording, const struct recording_options *options)
+{
+	struct images *images = &recording->images;
+	struct blocks blocks = {};
+
+	*recording = (struct recording){ .default_buildid_dir = build_id_default_dir() };
+	perf_file_open(&recording->file, options->path ?: "perf.data");
+	scan(recording, &blocks);
+	cut_blocks(recording, &blocks);
+	require_trace(recording, &blocks);
+	free(blocks.all);
+
+	images->file = &recording->file;
+	images->symfs = options->symfs ?: "";
+	images->buildid_dir = options->buildid_dir ?: recording->default_buildid_dir;
+	recording->kernel = images_placeholder(images, "[kernel]",
+					       "there is no image of the kernel's code");
+	recording->unmapped = images_placeholder(images, "[unmapped]",
+						 "the recording shows nothing mapped there");
+	tasks_load(&recording->tasks, images);
+}
+
+void recording_close(struct recording *recording)
+{
+	tasks_free(&recording->tasks);
+	images_free(&recording->images);
+	perf_file_close(&recording->file);
+	free(recording->default_buildid_dir);
+	free(recording->units.all);
+	free(recording->chunks);
+}
+
+const char *gap_cause(enum gap_kind kind)
+{
+	static const char * const causes[GAP_KINDS] = {
+		[GAP_FLAGGED] = "the driver lost trace, as a sink or the ring was full",
+		[GAP_MISSING] = "the trace of an AUX record is not in the file",
+		[GAP_OVERFLOW] = "the trace unit's FIFO overflowed",
+		[GAP_DAMAGE] = "the trace is damaged",
+	};
+
+	return causes[kind];
+}
+
+u64 recording_gaps(const struct recording *recording)
+{
+	u64 count = 0;
+
+	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
+		count += recording->losses.gaps[kind];
+	return count;
+}
+
+void recording_tell_losses(const struct recording *recording)
+{
+	const struct losses *losses = &recording->losses;
+
+	for (size_t i = 0; i < recording->images.count; i++) {
+		const struct image *image = recording->images.all[i];
+
+		if (image->misses)
+			tell("%s: not decoded at %llu place%s: %s", image->path, image->misses,
+			     plural(image->misses),
+			     image->problem ?: "the address is beyond the end of the binary");
+	}
+	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
+		if (losses->gaps[kind])
+			tell("%llu gap%s: %s", losses->gaps[kind], plural(losses->gaps[kind]),
+			     gap_cause(kind));
+	if (losses->lost_records)
+		tell("%llu side-band record%s lost: trace may be missing or misattributed",
+		     losses->lost_records, plural(losses->lost_records));
+	if (losses->inferred_mappings)
+		tell("code was mapped over other code in mid-trace; the moment was inferred %llu time%s",
+		     losses->inferred_mappings, plural(losses->inferred_mappings));
+}

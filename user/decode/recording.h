@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A perf.data file, taken apart for decoding. */
+#ifndef CORETAP_RECORDING_H
+#define CORETAP_RECORDING_H
+
+#include "decode/tasks.h"
+#include "perfdata/units.h"
+
+/* The trace of one AUX record, which decodes without any other. */
+struct chunk {
+	struct cursor trace;	/* empty if it is missing from the file */
+	struct aux_body aux;
+	u64 position;		/* of the AUX record in the file */
+	u64 begin, end;		/* it ran after @begin, and before @end */
+	u32 ring;		/* the CPU or thread that owns the ring */
+	u32 pid, tid, cpu;
+};
+
+enum gap_kind {
+	GAP_FLAGGED,
+	GAP_MISSING,
+	GAP_OVERFLOW,
+	GAP_DAMAGE,
+	GAP_KINDS
+};
+
+/* All that keeps a result from being complete and certain. */
+struct losses {
+	u64 gaps[GAP_KINDS];
+	u64 lost_records;
+	u64 inferred_mappings;
+};
+
+struct recording_options {
+	const char *path;
+	const char *symfs;
+	const char *buildid_dir;
+};
+
+struct recording {
+	struct perf_file file;
+	struct units units;
+	struct images images;
+	struct tasks tasks;
+	struct image *kernel;
+	struct image *unmapped;
+	char *default_buildid_dir;
+
+	struct chunk *chunks;	/* by the time of their end */
+	size_t nr_chunks;
+	u64 trace_bytes;
+	bool cpu_wide;		/* chunks run on through context switches */
+	struct losses losses;
+};
+
+/* Ends the program, with the cause, unless the file holds CoreSight trace. */
+void recording_open(struct recording *recording, const struct recording_options *options);
+void recording_close(struct recording *recording);
+
+const char *gap_cause(enum gap_kind kind);
+u64 recording_gaps(const struct recording *recording);
+/* After decoding, tell on stderr of all that the result lacks. */
+void recording_tell_losses(const struct recording *recording);
+
+#endif /* CORETAP_RECORDING_H */

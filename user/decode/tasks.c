@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <search.h>
+#include <sys/mman.h>
+
+#include "decode/tasks.h"
+
+static int compare_tids(const void *a, const void *b)
+{
+	return compare_u64(((const struct thread *)a)->tid, ((const struct thread *)b)->tid);
+}
+
+static struct space *new_space(struct tasks *tasks, u64 time)
+{
+	struct space *space = xcalloc(1, sizeof(*space));
+
+	space->time = time;
+	*APPEND(tasks->spaces, tasks->nr_spaces) = space;
+	return space;
+}
+
+static struct thread *new_thread(struct tasks *tasks, u32 tid, u64 time, struct space *space)
+{
+	struct thread *thread = xcalloc(1, sizeof(*thread));
+	struct thread **slot;
+
+	*thread = (struct thread){ .tid = tid, .time = time, .space = space, .newest = space };
+	slot = (struct thread **)tsearch(thread, &tasks->threads, compare_tids);
+	if (!slot)
+		die("out of memory");
+	if (*slot != thread) {
+		thread->older = *slot;
+		*slot = thread;
+	}
+	return thread;
+}
+
+static struct thread *find_thread(struct tasks *tasks, u32 tid, u64 time)
+{
+	const struct thread key = { .tid = tid };
+	struct thread **slot = (struct thread **)tfind(&key, &tasks->threads, compare_tids);
+	struct thread *thread = slot ? *slot : NULL;
+
+	while (thread && thread->older && thread->time > time)
+		thread = thread->older;
+	return thread;
+}
+
+struct thread *tasks_thread(struct tasks *tasks, u32 pid, u32 tid, u64 time)
+{
+	struct thread *thread = find_thread(tasks, tid, time), *leader;
+
+	if (thread)
+		return thread;
+	leader = find_thread(tasks, pid, time) ?: new_thread(tasks, pid, 0, new_space(tasks, 0));
+	return pid == tid ? leader : new_thread(tasks, tid, 0, leader->space);
+}
+
+static struct space *current_space(struct tasks *tasks, u32 pid, u32 tid)
+{
+	struct thread *thread = tasks_thread(tasks, pid, tid, ~0ULL);
+
+	while (thread->newest->next)
+		thread->newest = thread->newest->next;
+	return thread->newest;
+}
+
+static void replay_fork(struct tasks *tasks, struct record *record)
+{
+	struct space *parent, *space;
+	struct fork_body body;
+
+	take(&record->body, &body, sizeof(body));
+	/* perf makes these up for tasks that were there before it started. */
+	if (record->header.misc & PERF_RECORD_MISC_FORK_EXEC) {
+		current_space(tasks, body.pid, body.tid);
+		return;
+	}
+
+	parent = current_space(tasks, body.parent_pid, body.parent_tid);
+	space = parent;
+	if (body.pid != body.parent_pid) {
+		space = new_space(tasks, record->time);
+		for (size_t i = 0; i < parent->nr_mappings; i++)
+			*APPEND(space->mappings, space->nr_mappings) = parent->mappings[i];
+	}
+	new_thread(tasks, body.tid, record->time, space);
+}
+
+static void replay_comm(struct tasks *tasks, struct record *record)
+{
+	struct comm_body body;
+	struct space *space;
+
+	take(&record->body, &body, sizeof(body));
+	space = current_space(tasks, body.pid, body.tid);
+	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
+		space->next = new_space(tasks, record->time);
+}
+
+static void replay_mmap(struct tasks *tasks, struct record *record)
+{
+	struct mmap2_extra extra = { .prot = PROT_EXEC };
+	u16 misc = record->header.misc;
+	struct build_id id = {};
+	struct mmap_body body;
+	struct space *space;
+	const char *path;
+
+	take(&record->body, &body, sizeof(body));
+	if (record->header.type == PERF_RECORD_MMAP2)
+		take(&record->body, &extra, sizeof(extra));
+	path = take_string(&record->body);
+	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER ||
+	    (misc & PERF_RECORD_MISC_MMAP_DATA) || body.start + body.size <= body.start)
+		return;
+	if (misc & MISC_MMAP_BUILD_ID) {
+		id.size = min_u64(extra.build_id_size, BUILD_ID_MAX);
+		memcpy(id.bytes, extra.build_id, id.size);
+	}
+
+	space = current_space(tasks, body.pid, body.tid);
+	*APPEND(space->mappings, space->nr_mappings) = (struct mapping){
+		.start = body.start,
+		.end = body.start + body.size,
+		.bias = body.start - body.offset,
+		.time = record->time,
+		.tid = body.tid,
+		.image = images_get(tasks->images, path, id.size ? &id : NULL),
+	};
+}
+
+static int compare_times(const void *left, const void *right)
+{
+	const struct record *a = left, *b = right;
+
+	return compare_u64(a->time, b->time) ?: compare_u64(a->position, b->position);
+}
+
+void tasks_load(struct tasks *tasks, struct images *images)
+{
+	static void (* const replay[])(struct tasks *, struct record *) = {
+		[PERF_RECORD_FORK] = replay_fork,
+		[PERF_RECORD_COMM] = replay_comm,
+		[PERF_RECORD_MMAP] = replay_mmap,
+		[PERF_RECORD_MMAP2] = replay_mmap,
+	};
+	struct cursor data = images->file->data;
+	struct record *records = NULL, record;
+	size_t count = 0;
+
+	*tasks = (struct tasks){ .images = images };
+	while (perf_file_next(images->file, &data, &record))
+		if (record.header.type < ARRAY_SIZE(replay) && replay[record.header.type])
+			*APPEND(records, count) = record;
+
+	/* The file takes the rings in turn, so its order is not that of events. */
+	sort(records, count, sizeof(*records), compare_times);
+	for (size_t i = 0; i < count; i++) {
+		replay[records[i].header.type](tasks, &records[i]);
+		perf_file_check(images->file, &records[i]);
+	}
+	free(records);
+}
+
+static void free_thread(void *node)
+{
+	for (struct thread *thread = node, *older; thread; thread = older) {
+		older = thread->older;
+		free(thread);
+	}
+}
+
+void tasks_free(struct tasks *tasks)
+{
+	tdestroy(tasks->threads, free_thread);
+	for (size_t i = 0; i < tasks->nr_spaces; i++) {
+		free(tasks->spaces[i]->mappings);
+		free(tasks->spaces[i]);
+	}
+	free((void *)tasks->spaces);
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The threads and address spaces of a recording, over its whole length. */
+#ifndef CORETAP_TASKS_H
+#define CORETAP_TASKS_H
+
+#include "decode/image.h"
+
+struct mapping {
+	u64 start, end;
+	u64 bias;		/* an address, less its offset in the image */
+	u64 time;
+	u32 tid;		/* who made it */
+	bool entered;		/* the trace decoded so far has run in it */
+	struct image *image;
+};
+
+/* What a process mapped from one fork or exec to the next exec, oldest first. */
+struct space {
+	u64 time;
+	struct mapping *mappings;
+	size_t nr_mappings;
+	struct space *next;	/* after that exec */
+};
+
+/* An address with its meaning. */
+struct place {
+	u64 address;
+	u64 offset;
+	struct image *image;
+};
+
+enum branch_kind {
+	BRANCH_NONE,
+	BRANCH_JUMP,
+	BRANCH_CALL,
+	BRANCH_RETURN,
+	BRANCH_SYSCALL,
+	BRANCH_EXCEPTION,
+};
+
+struct thread {
+	u32 tid;
+	u64 time;		/* of its creation */
+	struct thread *older;	/* that had the same TID */
+	struct space *newest;
+
+	/* How far the decoder has followed it. */
+	struct space *space;
+	u64 seen;		/* the end of the last AUX record that it ran in */
+	bool in_kernel;
+	u64 resume_address;
+	bool mapped;		/* it made a call that can map code, as yet unseen... */
+	bool loader_mapped;	/* ...and from the dynamic loader */
+	enum branch_kind leaving;
+	struct place last;	/* instruction */
+};
+
+struct tasks {
+	struct images *images;
+	void *threads;		/* a search tree, by TID */
+	struct space **spaces;
+	size_t nr_spaces;
+};
+
+/* Replay the file's FORK, COMM and MMAP records. */
+void tasks_load(struct tasks *tasks, struct images *images);
+void tasks_free(struct tasks *tasks);
+
+/* Who had @tid at @time. One that no record mentions has nothing mapped. */
+struct thread *tasks_thread(struct tasks *tasks, u32 pid, u32 tid, u64 time);
+
+#endif /* CORETAP_TASKS_H */

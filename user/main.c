@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "util/util.h"
+#include "verbs.h"
+
+static const struct verb {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *job;
+} verbs[] = {
+	{ "status", status_main, "show each CPU's route, or why it cannot trace" },
+	{ "record", record_main, "trace a command, a process or CPUs into perf.data" },
+	{ "report", report_main, "count instructions and calls in each function" },
+	{ "script", script_main, "print branches, calls, instructions or packets in order" },
+};
+
+int next_option(int argc, char **argv, const char *letters, const struct option *options,
+		const char *help)
+{
+	int option;
+
+	opterr = 0;
+	option = getopt_long(argc, argv, letters, options, NULL);
+	if (option == 'h') {
+		fputs(help, stdout);
+		exit(EXIT_SUCCESS);
+	}
+	if (option == ':')
+		die_usage("%s needs a value; see 'coretap %s --help'", argv[optind - 1], argv[0]);
+	if (option == '?' && optopt > ' ' && optopt <= '~')
+		die_usage("unknown option -%c; see 'coretap %s --help'", optopt, argv[0]);
+	if (option == '?')
+		die_usage("unknown option %s; see 'coretap %s --help'", argv[optind - 1], argv[0]);
+	if (option == -1 && optind < argc && letters[0] != '+')
+		die_usage("unexpected argument %s; see 'coretap %s --help'", argv[optind], argv[0]);
+	return option;
+}
+
+static int usage(FILE *out, int status)
+{
+	fputs("usage: coretap VERB [OPTION...]\n\n"
+	      "Record and decode Arm CoreSight instruction trace.\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+		fprintf(out, "  %-8s%s\n", verbs[i].name, verbs[i].job);
+	fputs("\nEach verb takes --help. The exit status is 0 for a result, 1 for none,\n"
+	      "and 2 for bad usage.\n", out);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	setvbuf(stderr, NULL, _IOLBF, 0);
+	if (argc < 2)
+		return usage(stderr, EXIT_USAGE);
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
+		return usage(stdout, EXIT_SUCCESS);
+
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
+		int status;
+
+		if (strcmp(argv[1], verbs[i].name) != 0)
+			continue;
+		status = verbs[i].run(argc - 1, argv + 1);
+		if (fflush(stdout) || ferror(stdout))
+			die("cannot write the output: %s", strerror(errno));
+		return status;
+	}
+	die_usage("unknown verb %s; see 'coretap --help'", argv[1]);
+}

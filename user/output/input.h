@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the verbs that read a recording have in common. */
+#ifndef CORETAP_INPUT_H
+#define CORETAP_INPUT_H
+
+#include "decode/decode.h"
+#include "verbs.h"
+
+enum input_option {
+	OPTION_SYMFS = 0x100,
+	OPTION_BUILDID_DIR,
+	OPTION_OWN,		/* the first that is free for a verb */
+};
+
+#define INPUT_HELP \
+	"  -i, --input FILE       the recording (default: perf.data)\n" \
+	"      --symfs DIR        look for binaries under DIR, not under /\n" \
+	"      --buildid-dir DIR  perf's build-id cache (default: ~/.debug)\n"
+
+/* next_option() that deals with the options of INPUT_HELP, and returns those of @own. */
+int input_next_option(int argc, char **argv, const struct option *own, const char *help,
+		      struct recording_options *options);
+
+/* Decode, tell of what is lacking, and end the program if that is everything. */
+u64 input_decode(struct recording *recording, const struct consumer *consumer);
+
+#endif /* CORETAP_INPUT_H */

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/* coretap script: the flow, in order. */
+#include <errno.h>
+
+#include "decode/tree.h"
+#include "output/input.h"
+
+static const char help[] =
+	"usage: coretap script [OPTION...]\n\n"
+	"Print the trace, each thread in the order that it ran.\n\n"
+	INPUT_HELP
+	"      --show WHAT        one line for each of:\n"
+	"          branches       TID CPU KIND FROM SYMBOL => TO SYMBOL (the default)\n"
+	"          calls          TID CPU ADDRESS FUNCTION (BINARY)\n"
+	"          instructions   TID CPU ADDRESS SYMBOL (BINARY)\n"
+	"          packets        CPU OFFSET PACKET; this needs no binaries\n";
+
+/* Output can be vast, so stop as soon as it has nowhere to go. */
+static void end_line(void)
+{
+	if (putchar_unlocked('\n') == EOF || ferror_unlocked(stdout))
+		die("cannot write the output: %s", strerror(errno));
+}
+
+static void print_place(const struct place *place, bool with_offset)
+{
+	u64 end;
+	const struct symbol *symbol = symbols_find(place->image, place->offset, &end);
+
+	printf("%llx ", place->address);
+	print_text(stdout, symbol ? symbol->name : "[unknown]");
+	if (symbol && with_offset)
+		printf("+0x%llx", place->offset - symbol->start);
+	fputs(" (", stdout);
+	print_text(stdout, place->image->name);
+	putchar(')');
+}
+
+static void print_instruction(const struct range *range, u64 at, bool with_offset)
+{
+	struct place place = range->start;
+
+	place.address += at;
+	place.offset += at;
+	printf("%d %u ", (int)range->tid, range->cpu);
+	print_place(&place, with_offset);
+	end_line();
+}
+
+static void print_instructions(void *context __unused, const struct range *range)
+{
+	for (u64 at = 0; at < range->size; at += instruction_size(range, at))
+		print_instruction(range, at, true);
+}
+
+static void print_calls(void *context __unused, const struct range *range)
+{
+	struct piece piece = {};
+
+	while (range_next_piece(range, &piece))
+		if (piece.call)
+			print_instruction(range, piece.at, false);
+}
+
+static void print_branch(void *context __unused, const struct branch *branch)
+{
+	static const char * const kinds[] = {
+		[BRANCH_JUMP] = "jump",
+		[BRANCH_CALL] = "call",
+		[BRANCH_RETURN] = "return",
+		[BRANCH_SYSCALL] = "syscall",
+		[BRANCH_EXCEPTION] = "exception",
+	};
+
+	printf("%d %u %s ", (int)branch->tid, branch->cpu, kinds[branch->kind]);
+	print_place(&branch->from, true);
+	fputs(" => ", stdout);
+	print_place(&branch->to, true);
+	end_line();
+}
+
+static void print_gap(void *context __unused, u32 cpu, enum gap_kind kind)
+{
+	fputs("# gap", stdout);
+	if (cpu != NO_CPU)
+		printf(" on CPU%u", cpu);
+	printf(": %s", gap_cause(kind));
+	end_line();
+}
+
+static void print_miss(void *context __unused, u32 tid, u32 cpu, const struct place *place)
+{
+	printf("# not decoded: %d %u ", (int)tid, cpu);
+	print_place(place, true);
+	end_line();
+}
+
+static void print_packet(void *context, const struct unit *unit, u64 offset,
+			 const ocsd_etmv4_i_pkt *packet)
+{
+	char text[1024] = "";
+	u64 *count = context;
+
+	/* ETE packets have the same form. */
+	ocsd_pkt_str(OCSD_PROTOCOL_ETMV4I, packet, text, sizeof(text));
+	printf("%u %llu %s", unit->cpu, offset, text);
+	end_line();
+	++*count;
+}
+
+static void show_packets(struct recording *recording, const struct consumer *consumer)
+{
+	struct tree tree;
+	u64 count = 0;
+
+	tree_init(&tree, &recording->units,
+		  (struct tree_client){ .context = &count, .packet = print_packet });
+	for (size_t i = 0; i < recording->nr_chunks; i++) {
+		const struct chunk *chunk = &recording->chunks[i];
+
+		printf("# AUX record: %llu bytes at %#llx in ring %d, flags %#llx\n",
+		       chunk->aux.size, chunk->aux.offset, (int)chunk->ring, chunk->aux.flags);
+		decode_chunk_gaps(recording, chunk, consumer);
+		if (!tree_run_chunk(&tree, chunk))
+			recording->losses.gaps[GAP_DAMAGE]++;
+	}
+	tree_free(&tree);
+	recording_tell_losses(recording);
+	if (!count)
+		die("%s: none of its %llu bytes of trace has the ID of a recorded CPU",
+		    recording->file.path, recording->trace_bytes);
+}
+
+int script_main(int argc, char **argv)
+{
+	static const struct option own[] = { { "show", required_argument, NULL, OPTION_OWN }, {} };
+	struct consumer consumer = { .gap = print_gap, .miss = print_miss };
+	struct recording_options options = {};
+	const char *show = "branches";
+	struct recording recording;
+
+	while (input_next_option(argc, argv, own, help, &options) == OPTION_OWN)
+		show = optarg;
+
+	if (!strcmp(show, "branches"))
+		consumer.branch = print_branch;
+	else if (!strcmp(show, "calls"))
+		consumer.range = print_calls;
+	else if (!strcmp(show, "instructions"))
+		consumer.range = print_instructions;
+	else if (strcmp(show, "packets") != 0)
+		die_usage("--show takes branches, calls, instructions or packets, not %s", show);
+
+	recording_open(&recording, &options);
+	if (consumer.branch || consumer.range)
+		input_decode(&recording, &consumer);
+	else
+		show_packets(&recording, &consumer);
+	recording_close(&recording);
+	return EXIT_SUCCESS;
+}

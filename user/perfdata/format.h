@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of perf.data that perf defines, beyond the kernel's records. */
+#ifndef CORETAP_FORMAT_H
+#define CORETAP_FORMAT_H
+
+#include <linux/perf_event.h>
+
+#include "util/elf.h"
+
+#define PERF_MAGIC		"PERFILE2"
+#define PERF_MAGIC_SWAPPED	"2ELIFREP"
+#define PERF_PIPE_HEADER_SIZE	16
+
+#define NO_CPU			0xffffffffU
+#define NO_TID			0xffffffffU
+#define MAX_CPUS		4096
+
+struct file_section {
+	u64 offset;
+	u64 size;
+};
+
+struct file_header {
+	char magic[8];
+	u64 size;
+	u64 attr_size;		/* an attribute and the section of its IDs */
+	struct file_section attrs;
+	struct file_section data;
+	struct file_section unused;
+	u64 features[4];
+};
+
+enum feature {
+	FEATURE_BUILD_ID	= 2,
+	FEATURE_OS_RELEASE	= 4,
+	FEATURE_ARCH		= 6,
+	FEATURE_CPU_COUNT	= 7,
+	FEATURE_EVENT_NAMES	= 12,
+	FEATURE_AUXTRACE	= 18,
+	FEATURE_LIMIT		= 256,
+};
+
+enum record_type {
+	RECORD_HW_ID		= 21,	/* the kernel's, but not in older headers */
+	RECORD_FIRST_USER	= 64,
+	RECORD_FINISHED_ROUND	= 68,
+	RECORD_AUXTRACE_INFO	= 70,
+	RECORD_AUXTRACE		= 71,
+	RECORD_TIME_CONV	= 79,
+	RECORD_COMPRESSED	= 81,
+	RECORD_COMPRESSED2	= 83,
+};
+
+#define MISC_MMAP_BUILD_ID	0x4000
+#define MISC_BUILD_ID_SIZE	0x8000
+#define AUX_FLAG_RAW		0x100
+#define AUX_FLAGS_LOSS \
+	(PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION)
+
+/* Those of an event's sample fields that end its other records, a word each. */
+#define SAMPLE_ID_FIELDS \
+	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
+	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+
+enum auxtrace_kind {
+	AUXTRACE_INTEL_PT = 1,
+	AUXTRACE_INTEL_BTS,
+	AUXTRACE_CORESIGHT,
+	AUXTRACE_ARM_SPE,
+};
+
+/* Record bodies, which follow a struct perf_event_header. */
+
+struct comm_body {
+	u32 pid, tid;
+};
+
+struct fork_body {
+	u32 pid, parent_pid;
+	u32 tid, parent_tid;
+	u64 time;
+};
+
+struct mmap_body {
+	u32 pid, tid;
+	u64 start, size, offset;
+};
+
+/* Between struct mmap_body and the path, in an MMAP2 record. */
+struct mmap2_extra {
+	union {
+		struct {
+			u32 major, minor;
+			u64 inode, generation;
+		};
+		struct {
+			u8 build_id_size;
+			u8 reserved[3];
+			u8 build_id[BUILD_ID_MAX];
+		};
+	};
+	u32 prot, flags;
+};
+
+struct lost_body {
+	u64 id, count;
+};
+
+struct aux_body {
+	u64 offset, size, flags;
+};
+
+/* @size bytes of a ring follow the record, and header.size leaves them out. */
+struct auxtrace_body {
+	u64 size, offset, reference;
+	u32 index, tid, cpu, reserved;
+};
+
+/* An entry of FEATURE_BUILD_ID; the path follows. */
+struct build_id_body {
+	u32 pid;
+	u8 bytes[BUILD_ID_MAX];
+	u8 size;
+	u8 reserved[3];
+};
+
+struct time_conv_body {
+	u64 shift, mult, zero, cycles, mask;
+	u8 has_zero, is_short;
+	u8 reserved[6];
+};
+
+#endif /* CORETAP_FORMAT_H */

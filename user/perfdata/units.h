@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The AUXTRACE_INFO record, which describes each CPU's trace unit. */
+#ifndef CORETAP_UNITS_H
+#define CORETAP_UNITS_H
+
+#include "perfdata/reader.h"
+
+#define TRCCONFIGR_BB		BIT_ULL(3)
+#define TRCCONFIGR_CCI		BIT_ULL(4)
+#define TRCCONFIGR_CID		BIT_ULL(6)
+#define TRCCONFIGR_VMID		BIT_ULL(7)
+#define TRCCONFIGR_TS		BIT_ULL(11)
+#define TRCCONFIGR_RS		BIT_ULL(12)
+#define TRCCONFIGR_VMIDOPT	BIT_ULL(15)
+
+/* In the order of the file. Only an ETE has UNIT_DEVARCH. */
+enum unit_value {
+	UNIT_CONFIGR,
+	UNIT_TRACE_ID,
+	UNIT_IDR0,
+	UNIT_IDR1,
+	UNIT_IDR2,
+	UNIT_IDR8,
+	UNIT_AUTHSTATUS,
+	UNIT_DEVARCH,
+	UNIT_VALUES
+};
+
+struct unit {
+	u32 cpu;
+	bool ete;
+	u64 values[UNIT_VALUES];
+	u64 timestamp_source;
+	bool announced;		/* by a HW_ID record, which also gives... */
+	u32 sink;		/* ...the scope of the trace ID, or 0 for global */
+};
+
+struct units {
+	u32 pmu_type;
+	struct unit *all;
+	size_t count;
+};
+
+void units_parse(struct units *units, const struct perf_file *file, struct record *record);
+void units_format(const struct units *units, struct buffer *body);
+
+/* Apply a HW_ID record. */
+void units_announce(struct units *units, u32 cpu, u64 hw_id);
+struct unit *units_find(const struct units *units, u32 cpu);
+
+#endif /* CORETAP_UNITS_H */

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "perfdata/writer.h"
+
+static bool write_at(struct writer *writer, const void *bytes, size_t size, u64 offset)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t step = pwrite(writer->fd, (const u8 *)bytes + done, size - done,
+				      (off_t)(offset + done));
+
+		if (step <= 0) {
+			writer->error = step ? errno : ENOSPC;
+			return false;
+		}
+		done += step;
+	}
+	return true;
+}
+
+void writer_append(struct writer *writer, const struct iovec *parts, size_t count)
+{
+	u64 end = writer->end;
+
+	for (size_t i = 0; i < count; i++) {
+		if (writer->error || !write_at(writer, parts[i].iov_base, parts[i].iov_len, end))
+			return;
+		end += parts[i].iov_len;
+	}
+	writer->end = end;
+}
+
+static void append_buffer(struct writer *writer, struct buffer *buffer)
+{
+	writer_append(writer, &(struct iovec){ buffer->bytes, buffer->size }, 1);
+	free(buffer->bytes);
+	*buffer = (struct buffer){};
+}
+
+static void put_sized_string(struct buffer *buffer, const char *text)
+{
+	put_u32(buffer, string_size(text));
+	put_string(buffer, text);
+}
+
+static void describe_machine(struct writer *writer)
+{
+	struct utsname names;
+
+	uname(&names);
+	put_sized_string(&writer->features[FEATURE_OS_RELEASE], names.release);
+	put_sized_string(&writer->features[FEATURE_ARCH], names.machine);
+	put_u32(&writer->features[FEATURE_CPU_COUNT], sysconf(_SC_NPROCESSORS_CONF));
+	put_u32(&writer->features[FEATURE_CPU_COUNT], sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+static void write_events(struct writer *writer, const struct file_event *events, size_t count)
+{
+	struct buffer *names = &writer->features[FEATURE_EVENT_NAMES];
+	struct buffer ids = {}, attrs = {};
+
+	put_u32(names, count);
+	put_u32(names, sizeof(events->attr));
+	for (size_t i = 0; i < count; i++) {
+		const struct file_event *event = &events[i];
+		struct file_section where = { writer->end + ids.size, event->nr_ids * sizeof(u64) };
+
+		put(&ids, event->ids, where.size);
+		put(&attrs, &event->attr, sizeof(event->attr));
+		put(&attrs, &where, sizeof(where));
+
+		put(names, &event->attr, sizeof(event->attr));
+		put_u32(names, event->nr_ids);
+		put_sized_string(names, event->name);
+		put(names, event->ids, where.size);
+	}
+	append_buffer(writer, &ids);
+	writer->header.attr_size = sizeof(events->attr) + sizeof(struct file_section);
+	writer->header.attrs = (struct file_section){ writer->end, attrs.size };
+	append_buffer(writer, &attrs);
+}
+
+/*
+ * A regular file is written under another name at first, so that a recording
+ * that never starts displaces neither PATH nor PATH.old.
+ */
+static void create_file(struct writer *writer)
+{
+	const char *path = writer->path;
+	struct stat status;
+
+	if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
+		writer->fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+	} else {
+		writer->draft = xasprintf("%s.XXXXXX", path);
+		writer->fd = mkostemp(writer->draft, O_CLOEXEC);
+	}
+	if (writer->fd < 0)
+		die("cannot create %s: %s", path, strerror(errno));
+}
+
+void writer_discard(struct writer *writer)
+{
+	if (writer->draft)
+		unlink(writer->draft);
+}
+
+void writer_publish(struct writer *writer)
+{
+	char *old;
+
+	if (!writer->draft)
+		return;
+	old = xasprintf("%s.old", writer->path);
+	if ((rename(writer->path, old) && errno != ENOENT) || rename(writer->draft, writer->path)) {
+		tell("cannot keep %s as %s: %s; recording to %s", writer->path, old,
+		     strerror(errno), writer->draft);
+		writer->path = writer->draft;
+	} else {
+		free(writer->draft);
+	}
+	writer->draft = NULL;
+	free(old);
+}
+
+void writer_open(struct writer *writer, const char *path, const struct file_event *events,
+		 size_t nr_events)
+{
+	*writer = (struct writer){ .path = path, .header.size = sizeof(writer->header) };
+	memcpy(writer->header.magic, PERF_MAGIC, sizeof(writer->header.magic));
+
+	create_file(writer);
+	writer_append(writer, &(struct iovec){ &writer->header, sizeof(writer->header) }, 1);
+	write_events(writer, events, nr_events);
+	if (writer->error) {
+		writer_discard(writer);
+		die("cannot write %s: %s", path, strerror(writer->error));
+	}
+	writer->header.data.offset = writer->end;
+	describe_machine(writer);
+	put_u64(&writer->features[FEATURE_AUXTRACE], 0);
+}
+
+void writer_record(struct writer *writer, u32 type, u16 misc, const void *body, size_t size)
+{
+	struct perf_event_header header = { type, misc, sizeof(header) + size };
+	const struct iovec parts[] = { { &header, sizeof(header) }, { (void *)body, size } };
+
+	if (header.size != sizeof(header) + size)
+		die("a record of %zu bytes is too long for perf.data", size);
+	writer_append(writer, parts, ARRAY_SIZE(parts));
+}
+
+void writer_auxtrace(struct writer *writer, struct auxtrace_body body, const struct iovec *pieces)
+{
+	struct perf_event_header header = { RECORD_AUXTRACE, 0, sizeof(header) + sizeof(body) };
+	struct buffer *index = &writer->features[FEATURE_AUXTRACE];
+	struct file_section entry = { writer->end, header.size };
+	u64 size = pieces[0].iov_len + pieces[1].iov_len, zero = 0, count;
+	const struct iovec parts[] = {
+		{ &header, sizeof(header) }, { &body, sizeof(body) },
+		pieces[0], pieces[1], { &zero, -size % sizeof(zero) },
+	};
+
+	body.size = size + -size % sizeof(zero);
+	writer_append(writer, parts, ARRAY_SIZE(parts));
+	if (writer->error)
+		return;
+	put(index, &entry, sizeof(entry));
+	count = index->size / sizeof(entry);
+	memcpy(index->bytes, &count, sizeof(count));
+}
+
+void writer_build_id(struct writer *writer, const char *path, const struct build_id *id)
+{
+	struct buffer *list = &writer->features[FEATURE_BUILD_ID];
+	struct build_id_body body = { .pid = NO_TID, .size = id->size };
+	const struct perf_event_header header = {
+		.misc = PERF_RECORD_MISC_USER | MISC_BUILD_ID_SIZE,
+		.size = sizeof(header) + sizeof(body) + string_size(path),
+	};
+
+	memcpy(body.bytes, id->bytes, id->size);
+	put(list, &header, sizeof(header));
+	put(list, &body, sizeof(body));
+	put_string(list, path);
+}
+
+static void write_features(struct writer *writer)
+{
+	struct file_section where = { .offset = writer->end };
+	struct buffer table = {};
+
+	for (unsigned int i = 0; i < FEATURE_LIMIT; i++)
+		if (writer->features[i].size)
+			where.offset += sizeof(where);
+	for (unsigned int i = 0; i < FEATURE_LIMIT; i++) {
+		where.size = writer->features[i].size;
+		if (!where.size)
+			continue;
+		writer->header.features[i / 64] |= BIT_ULL(i % 64);
+		put(&table, &where, sizeof(where));
+		where.offset += where.size;
+	}
+	append_buffer(writer, &table);
+	for (unsigned int i = 0; i < FEATURE_LIMIT; i++)
+		append_buffer(writer, &writer->features[i]);
+}
+
+void writer_close(struct writer *writer)
+{
+	struct file_header *header = &writer->header;
+	int earlier = writer->error;
+
+	/* The trailer may yet fit where a failed write left off. */
+	writer->error = 0;
+	header->data.size = writer->end - header->data.offset;
+	write_features(writer);
+	if (writer->error)
+		memset(header->features, 0, sizeof(header->features));
+	write_at(writer, header, sizeof(*header), 0);
+	if (close(writer->fd))
+		writer->error = errno;
+	if (earlier)
+		writer->error = earlier;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writing perf.data. */
+#ifndef CORETAP_WRITER_H
+#define CORETAP_WRITER_H
+
+#include <sys/uio.h>
+
+#include "perfdata/bytes.h"
+#include "perfdata/format.h"
+
+struct file_event {
+	const char *name;
+	struct perf_event_attr attr;
+	u64 *ids;
+	size_t nr_ids;
+};
+
+struct writer {
+	const char *path;
+	char *draft;		/* its name until it is published */
+	int fd;
+	int error;		/* of the first failed write; later ones do nothing */
+	u64 end;		/* of the last whole write */
+	struct file_header header;
+	struct buffer features[FEATURE_LIMIT];
+};
+
+void writer_open(struct writer *writer, const char *path, const struct file_event *events,
+		 size_t nr_events);
+/* One of these must follow. Publishing keeps an existing file as PATH.old. */
+void writer_publish(struct writer *writer);
+void writer_discard(struct writer *writer);
+
+/* Whole records, written entirely or not at all. */
+void writer_append(struct writer *writer, const struct iovec *parts, size_t count);
+void writer_record(struct writer *writer, u32 type, u16 misc, const void *body, size_t size);
+/* Part of an AUX ring, in two pieces since it may wrap. */
+void writer_auxtrace(struct writer *writer, struct auxtrace_body body, const struct iovec *pieces);
+void writer_build_id(struct writer *writer, const char *path, const struct build_id *id);
+/* Make the file readable, as far as it got. Check writer->error afterwards. */
+void writer_close(struct writer *writer);
+
+#endif /* CORETAP_WRITER_H */

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "record/command.h"
+
+#define EXIT_NOT_RUN	127
+#define GRACE_STEPS	100
+#define GRACE_STEP_US	10000
+
+static __noreturn void run_child(char **argv, int gate)
+{
+	int error;
+	char go;
+
+	/* The gate closes unopened if the recorder fails. */
+	if (read(gate, &go, 1) == 1) {
+		execvp(argv[0], argv);
+		error = errno;
+		send(gate, &error, sizeof(error), MSG_NOSIGNAL);
+	}
+	_exit(EXIT_NOT_RUN);
+}
+
+void command_prepare(struct command *command, char **argv)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		die("cannot start %s: %s", argv[0], strerror(errno));
+	/* If that came in ignored, the command's end would pass unseen. */
+	signal(SIGCHLD, SIG_DFL);
+	*command = (struct command){ .argv = argv, .gate = ends[0], .pid = fork() };
+	if (command->pid < 0)
+		die("cannot start %s: %s", argv[0], strerror(errno));
+	if (!command->pid) {
+		close(ends[0]);
+		run_child(argv, ends[1]);
+	}
+	close(ends[1]);
+}
+
+int command_release(struct command *command)
+{
+	int error = 0;
+
+	/* A successful exec closes the other end. */
+	if (send(command->gate, "", 1, MSG_NOSIGNAL) < 0 ||
+	    read(command->gate, &error, sizeof(error)) < 0)
+		error = errno;
+	close(command->gate);
+	return error;
+}
+
+bool command_has_ended(struct command *command)
+{
+	if (command->pid && waitpid(command->pid, &command->status, WNOHANG))
+		command->pid = 0;
+	return command->argv && !command->pid;
+}
+
+void command_finish(struct command *command)
+{
+	if (!command->argv)
+		return;
+	if (!command_has_ended(command)) {
+		kill(command->pid, SIGTERM);
+		for (int i = 0; i < GRACE_STEPS && !command_has_ended(command); i++)
+			usleep(GRACE_STEP_US);
+		if (command->pid)
+			tell("%s is still running, as process %d", command->argv[0], command->pid);
+	} else if (WIFSIGNALED(command->status)) {
+		tell("%s was ended by a signal: %s", command->argv[0],
+		     strsignal(WTERMSIG(command->status)));
+	} else if (WEXITSTATUS(command->status)) {
+		tell("%s exited with status %d", command->argv[0], WEXITSTATUS(command->status));
+	}
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Records for what the kernel does not announce: the hardware, and what already runs. */
+#include <dirent.h>
+#include <sys/mman.h>
+
+#include "record/event.h"
+#include "record/session.h"
+
+static void describe_clock(struct session *session)
+{
+	const struct perf_event_mmap_page *page = session->rings->page;
+	struct time_conv_body body;
+	u32 sequence;
+
+	do {
+		sequence = __atomic_load_n(&page->lock, __ATOMIC_ACQUIRE);
+		body = (struct time_conv_body){
+			.shift = page->time_shift,
+			.mult = page->time_mult,
+			.zero = page->time_zero,
+			.cycles = page->time_cycles,
+			.mask = page->time_mask,
+			.has_zero = page->cap_user_time_zero,
+			.is_short = page->cap_user_time_short,
+		};
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	} while (sequence != __atomic_load_n(&page->lock, __ATOMIC_RELAXED));
+
+	if (body.has_zero)
+		writer_record(&session->writer, RECORD_TIME_CONV, 0, &body, sizeof(body));
+}
+
+void describe_hardware(struct session *session)
+{
+	const struct perf_event_attr *attr = &session->events[EVENT_TRACE].attr;
+	struct units units = { .pmu_type = attr->type };
+	u64 config = event_trcconfigr(attr);
+	struct buffer body = {};
+
+	describe_clock(session);
+	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++) {
+		struct unit unit;
+
+		if (!session->target.cpus.has[cpu])
+			continue;
+		if (!pmu_read_unit(cpu, &unit))
+			die("cannot read the ID registers under " PMU_DIR "/cpu%u", cpu);
+		unit.values[UNIT_CONFIGR] = config;
+		*APPEND(units.all, units.count) = unit;
+	}
+	units_format(&units, &body);
+	writer_record(&session->writer, RECORD_AUXTRACE_INFO, 0, body.bytes, body.size);
+	free(body.bytes);
+	free(units.all);
+}
+
+pid_t *list_tasks(pid_t pid, size_t *count)
+{
+	char *path = pid < 0 ? xasprintf("/proc") : xasprintf("/proc/%d/task", pid);
+	DIR *directory = opendir(path);
+	const struct dirent *entry;
+	pid_t *tasks = NULL;
+	u64 number;
+
+	free(path);
+	*count = 0;
+	if (!directory)
+		return NULL;
+	while ((entry = readdir(directory)))
+		if (parse_u64(entry->d_name, &number))
+			*APPEND(tasks, *count) = (pid_t)number;
+	closedir(directory);
+	return tasks;
+}
+
+/* Ends @body with @name and a sample ID of zeroes, which sorts before all else. */
+static void write_named(struct session *session, u32 type, struct buffer *body, const char *name)
+{
+	u64 fields = session->events[EVENT_TRACE].attr.sample_type & SAMPLE_ID_FIELDS;
+
+	put_string(body, name);
+	for (; fields; fields &= fields - 1)
+		put_u64(body, 0);
+	writer_record(&session->writer, type, PERF_RECORD_MISC_USER, body->bytes, body->size);
+	free(body->bytes);
+}
+
+/* @line is "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH". */
+static void describe_mapping(struct session *session, pid_t pid, char *line)
+{
+	struct mmap_body mapping = { .pid = pid, .tid = pid };
+	struct mmap2_extra extra = { .prot = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE };
+	struct buffer body = {};
+	const char *path;
+
+	mapping.start = strtoull(line, &line, 16);
+	mapping.size = strtoull(line + 1, &line, 16) - mapping.start;
+	if (strlen(line) < sizeof(" r-xp") || line[3] != 'x')
+		return;
+	mapping.offset = strtoull(line + sizeof(" r-xp"), &line, 16);
+	extra.major = strtoul(line, &line, 16);
+	extra.minor = strtoul(line + 1, &line, 16);
+	extra.inode = strtoull(line, &line, 10);
+	line[strcspn(line, "\n")] = '\0';
+	path = line + strspn(line, " ");
+
+	put(&body, &mapping, sizeof(mapping));
+	put(&body, &extra, sizeof(extra));
+	write_named(session, PERF_RECORD_MMAP2, &body, *path ? path : "//anon");
+	binaries_note(session, path);
+}
+
+static void describe_one(struct session *session, pid_t pid)
+{
+	char *path = xasprintf("/proc/%d/maps", pid), *line = NULL;
+	FILE *maps = fopen(path, "re");
+	size_t count, room = 0;
+	pid_t *tids = list_tasks(pid, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct comm_body comm = { pid, tids[i] };
+		struct buffer body = {};
+
+		put(&body, &comm, sizeof(comm));
+		write_named(session, PERF_RECORD_COMM, &body,
+			    read_line("/proc/%d/task/%d/comm", pid, tids[i]).text);
+	}
+	while (maps && getline(&line, &room, maps) > 0)
+		describe_mapping(session, pid, line);
+
+	if (maps)
+		fclose(maps);
+	free(tids);
+	free(line);
+	free(path);
+}
+
+void describe_process(struct session *session, pid_t pid)
+{
+	size_t count;
+	pid_t *pids;
+
+	if (pid >= 0) {
+		describe_one(session, pid);
+		return;
+	}
+	pids = list_tasks(-1, &count);
+	for (size_t i = 0; i < count; i++)
+		describe_one(session, pids[i]);
+	free(pids);
+}

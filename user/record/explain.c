@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Why the kernel refused, in words. */
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "record/session.h"
+
+#define LOG_PREFIX	"coretap: perf: "
+
+static int kernel_log = -1;
+
+void explain_watch_log(void)
+{
+	kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (kernel_log >= 0)
+		lseek(kernel_log, 0, SEEK_END);
+}
+
+bool explain_from_log(void)
+{
+	bool found = false;
+	char entry[8192];
+	ssize_t size;
+
+	while (kernel_log >= 0 && (size = read(kernel_log, entry, sizeof(entry) - 1)) > 0) {
+		const char *line;
+
+		entry[size] = '\0';
+		entry[strcspn(entry, "\n")] = '\0';
+		line = strstr(entry, ";" LOG_PREFIX);
+		if (line) {
+			tell("the driver says: %s", line + sizeof(LOG_PREFIX));
+			found = true;
+		}
+	}
+	return found;
+}
+
+static const char *denial(const struct target *target, const struct perf_event_attr *attr)
+{
+	int level = pmu_paranoia();
+
+	if (geteuid() && level > 2)
+		return "kernel.perf_event_paranoid forbids it; run as root, or set that to 2";
+	if (geteuid() && target->cpu_wide && level > 0)
+		return "tracing whole CPUs needs root, or kernel.perf_event_paranoid at 0";
+	if (geteuid() && !attr->exclude_kernel && level > 1)
+		return "tracing the kernel needs root, or kernel.perf_event_paranoid at 1; try cs_etm//u";
+	return "permission was denied: the process is another user's, or a security policy forbids it";
+}
+
+static const char *open_cause(const struct target *target, const struct perf_event_attr *attr,
+			      int error)
+{
+	switch (error) {
+	case EACCES:
+	case EPERM:
+		return denial(target, attr);
+	case ENXIO:
+		return "there is no route to a sink, or the named sink is unknown or out of reach";
+	case EINVAL:
+	case EOPNOTSUPP:
+		return "the event asks for a reserved bit, or for a feature that is lacking here";
+	case EBUSY:
+		return "another recording is in the way; a task or CPU has room for one at a time";
+	case ENOENT:
+	case ENODEV:
+		return "the CPU went offline, or the driver was unloaded";
+	case EMFILE:
+	case ENFILE:
+		return "too many files are open; raise 'ulimit -n', or use --per-thread";
+	case E2BIG:
+		return "the event uses a term that this kernel is too old for";
+	case ENOSYS:
+		return "this kernel was built without perf events";
+	case ENOMEM:
+		return "the kernel ran out of memory";
+	default:
+		return "the kernel refused the event";
+	}
+}
+
+static char *subject(u32 cpu, u32 tid)
+{
+	return cpu == NO_CPU ? xasprintf("thread %u", tid) : xasprintf("CPU%u", cpu);
+}
+
+void explain_open(const struct session *session, const struct perf_event_attr *attr, pid_t tid,
+		  u32 cpu, int error)
+{
+	tell("cannot trace %s: %s (%s)", subject(cpu, tid),
+	     open_cause(&session->target, attr, error), strerror(error));
+	if (!explain_from_log() && error != EACCES && error != EPERM)
+		tell("the driver may have logged more: dmesg | grep '" LOG_PREFIX "'");
+	exit(EXIT_FAILURE);
+}
+
+void explain_mmap(const struct ring *ring, bool aux, u64 size, int error)
+{
+	const char *cause = "the kernel refused; try another size with -m";
+
+	if (error == EPERM)
+		cause = "that is more than may be locked; lower -m, or raise kernel.perf_event_mlock_kb";
+	else if (error == ENOMEM && aux && access("/sys/module/coretap", F_OK))
+		cause = "memory ran out, or the in-tree driver found no route from there to the sink";
+	else if (error == ENOMEM)
+		cause = "memory ran out; lower -m";
+	tell("cannot map %llu KiB for the %s of %s: %s (%s)", size / 1024,
+	     aux ? "trace" : "records", subject(ring->cpu, ring->tid), cause, strerror(error));
+	explain_from_log();
+	exit(EXIT_FAILURE);
+}

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+/* coretap record: its options, and the course of a recording. */
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "record/command.h"
+#include "record/session.h"
+#include "verbs.h"
+
+#define OPTION_PER_THREAD	0x100
+#define MAX_RING_BYTES		BIT_ULL(36)
+
+static const char help[] =
+	"usage: coretap record [OPTION...] [--] [COMMAND [ARGUMENT...]]\n\n"
+	"Trace COMMAND with its threads and children. With -a, -C or -p, trace those\n"
+	"instead, until COMMAND ends or until Ctrl-C.\n\n"
+	"  -o, --output FILE      where to write (default: perf.data); an existing\n"
+	"                         file is kept as FILE.old\n"
+	"  -e, --event EVENT      cs_etm/TERMS/MODIFIERS (default: cs_etm//u); a term\n"
+	"                         is @SINK or NAME[=VALUE]; u is user, k is kernel\n"
+	"  -a, --all-cpus         trace all that runs, on every CPU\n"
+	"  -C, --cpu LIST         trace all that runs on these CPUs, such as 0,2-3\n"
+	"  -p, --pid PID          trace a running process\n"
+	"      --per-thread       use a ring for each thread, not for each CPU; new\n"
+	"                         threads and children are not followed\n"
+	"  -m, --mmap-pages [RECORDS][,TRACE]\n"
+	"                         ring sizes, in pages or with K, M or G\n";
+
+struct request {
+	const char *output;
+	const char *event;
+	const char *cpu_list;
+	pid_t pid;		/* 0 if none was named */
+	char **command;
+};
+
+static volatile sig_atomic_t interrupted;
+
+static u64 parse_pages(char *text)
+{
+	static const char units[] = "BKMG";
+	size_t length = text ? strlen(text) : 0;
+	u64 page = getpagesize(), scale = page, size, pages = 1;
+	const char *unit;
+
+	if (!length)
+		return 0;
+	unit = strchr(units, text[length - 1]);
+	if (unit) {
+		scale = BIT_ULL(10 * (unit - units));
+		text[length - 1] = '\0';
+	}
+	if (!parse_u64(text, &size) || !size || size > MAX_RING_BYTES / scale)
+		die_usage("-m takes sizes from one page to 64G, such as ',1024' or '128,16M'");
+	while (pages * page < size * scale)
+		pages *= 2;
+	return pages;
+}
+
+/* The process that @text, which may name any of its threads, belongs to. */
+static pid_t parse_pid(const char *text)
+{
+	char *path, line[256];
+	FILE *status;
+	u64 pid;
+
+	if (!parse_u64(text, &pid) || !pid || pid > INT_MAX)
+		die_usage("-p takes a process ID, not '%s'", text);
+	path = xasprintf("/proc/%llu/status", pid);
+	status = fopen(path, "re");
+	free(path);
+	if (!status)
+		die("there is no process %llu", pid);
+	while (fgets(line, sizeof(line), status))
+		if (!strncmp(line, "Tgid:", strlen("Tgid:")))
+			pid = strtoull(line + strlen("Tgid:"), NULL, 10);
+	fclose(status);
+	return (pid_t)pid;
+}
+
+static void parse_options(int argc, char **argv, struct request *request, struct target *target)
+{
+	static const struct option options[] = {
+		{ "output", required_argument, NULL, 'o' },
+		{ "event", required_argument, NULL, 'e' },
+		{ "all-cpus", no_argument, NULL, 'a' },
+		{ "cpu", required_argument, NULL, 'C' },
+		{ "pid", required_argument, NULL, 'p' },
+		{ "per-thread", no_argument, NULL, OPTION_PER_THREAD },
+		{ "mmap-pages", required_argument, NULL, 'm' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+
+	for (;;) {
+		int option = next_option(argc, argv, "+:ho:e:aC:p:m:", options, help);
+		char *value = optarg;
+
+		switch (option) {
+		case 'o':
+			request->output = value;
+			break;
+		case 'e':
+			if (request->event)
+				die_usage("only one event can be recorded");
+			request->event = value;
+			break;
+		case 'C':
+			request->cpu_list = value;
+			target->cpu_wide = true;
+			break;
+		case 'a':
+			target->cpu_wide = true;
+			break;
+		case 'p':
+			request->pid = parse_pid(value);
+			break;
+		case OPTION_PER_THREAD:
+			target->per_thread = true;
+			break;
+		case 'm':
+			target->data_pages = parse_pages(strsep(&value, ","));
+			target->aux_pages = parse_pages(value);
+			break;
+		default:
+			request->command = optind < argc ? argv + optind : NULL;
+			return;
+		}
+	}
+}
+
+static void check_request(const struct request *request, struct target *target)
+{
+	struct cpus present;
+
+	if (!request->command && !request->pid && !target->cpu_wide)
+		die_usage("name a command, or use -a, -C or -p; see 'coretap record --help'");
+	if (target->cpu_wide && (request->pid || target->per_thread))
+		die_usage("-a and -C trace whole CPUs, so they go with neither -p nor --per-thread");
+	if (!strcmp(request->output, "-"))
+		die_usage("recording to a pipe is not supported; give -o a file");
+
+	if (!request->cpu_list) {
+		cpus_read(&target->cpus, "online");
+		return;
+	}
+	if (!cpus_parse(&target->cpus, request->cpu_list))
+		die_usage("-C takes a list such as 0,2-3, not '%s'", request->cpu_list);
+	cpus_read(&present, "present");
+	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (target->cpus.has[cpu] && !present.has[cpu])
+			die("there is no CPU%u", cpu);
+}
+
+static void choose_tasks(struct target *target, pid_t process, pid_t command)
+{
+	if (process) {
+		target->tids = list_tasks(process, &target->nr_tids);
+		if (!target->nr_tids)
+			die("there is no process %d", process);
+		return;
+	}
+	target->on_exec = !target->cpu_wide;
+	*APPEND(target->tids, target->nr_tids) = target->cpu_wide ? -1 : command;
+}
+
+static void on_signal(int number)
+{
+	if (number != SIGCHLD)
+		interrupted = 1;
+}
+
+/* Signals arrive only inside ppoll(), under @waiting, so that none is missed. */
+static void catch_signals(sigset_t *waiting)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD };
+	const struct sigaction action = { .sa_handler = on_signal };
+	sigset_t blocked;
+
+	sigemptyset(&blocked);
+	sigemptyset(waiting);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
+		sigaddset(&blocked, numbers[i]);
+		sigaction(numbers[i], &action, NULL);
+	}
+	sigprocmask(SIG_BLOCK, &blocked, NULL);
+	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGPIPE, SIG_IGN);
+}
+
+static void follow(struct session *session, struct command *command, const sigset_t *waiting)
+{
+	size_t live = session->nr_polls;
+
+	/* An event hangs up when its task and all their children have ended. */
+	while ((live || session->target.on_exec) && !interrupted && !session->writer.error &&
+	       !command_has_ended(command)) {
+		int ready = ppoll(session->polls, session->nr_polls, NULL, waiting);
+
+		for (size_t i = 0; ready > 0 && i < session->nr_polls; i++) {
+			if (session->polls[i].revents & ~POLLIN) {
+				session->polls[i].fd = -1;
+				live--;
+			}
+		}
+		/* With rings that are always ready, ppoll() never gets to the signals. */
+		if (ready > 0)
+			ppoll(NULL, 0, &(struct timespec){}, waiting);
+		session_drain(session);
+	}
+}
+
+static int summarise(const struct session *session)
+{
+	const struct writer *writer = &session->writer;
+
+	if (session->gaps)
+		tell("trace was lost, in %llu gap%s; a larger ring (-m ,SIZE) may help",
+		     session->gaps, plural(session->gaps));
+	if (session->lost_records)
+		tell("%llu side-band record%s lost, so some trace will not decode; try a larger -m",
+		     session->lost_records, plural(session->lost_records));
+	if (writer->error) {
+		tell("cannot write %s: %s; it keeps the recording up to there", writer->path,
+		     strerror(writer->error));
+		return EXIT_FAILURE;
+	}
+	if (!session->trace_bytes) {
+		tell("%s holds no trace: nothing ran on a CPU that can trace; see 'coretap status'",
+		     writer->path);
+		return EXIT_FAILURE;
+	}
+	tell("wrote %llu bytes of trace to %s", session->trace_bytes, writer->path);
+	return EXIT_SUCCESS;
+}
+
+int record_main(int argc, char **argv)
+{
+	struct request request = { .output = "perf.data" };
+	struct session session = {};
+	struct command command = {};
+	int status, error = 0;
+	sigset_t waiting;
+
+	parse_options(argc, argv, &request, &session.target);
+	check_request(&request, &session.target);
+	if (request.command)
+		command_prepare(&command, request.command);
+	choose_tasks(&session.target, request.pid, command.pid);
+	session_open(&session, request.event ?: CORETAP_PMU_NAME "//u");
+	explain_from_log();
+
+	catch_signals(&waiting);
+	writer_open(&session.writer, request.output, session.events, SESSION_EVENTS);
+	describe_hardware(&session);
+	if (!session.target.on_exec) {
+		/* In this order, no mapping falls between the list and the records. */
+		session_start_side_band(&session);
+		describe_process(&session, request.pid ?: -1);
+		session_trace(&session, true);
+	}
+	if (request.command)
+		error = command_release(&command);
+	if (error) {
+		writer_discard(&session.writer);
+		die("cannot run %s: %s", request.command[0], strerror(error));
+	}
+
+	writer_publish(&session.writer);
+	follow(&session, &command, &waiting);
+	session_trace(&session, false);
+	session_drain(&session);
+	binaries_finish(&session);
+	writer_close(&session.writer);
+	command_finish(&command);
+	explain_from_log();
+	status = summarise(&session);
+	session_close(&session);
+	return status;
+}

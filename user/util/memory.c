@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+
+#include "util/util.h"
+
+static void *checked(void *memory)
+{
+	if (memory)
+		return memory;
+	fputs("coretap: out of memory\n", stderr);
+	exit(EXIT_FAILURE);
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return checked(text);
+}
+
+void *array_append(void *array_pointer, size_t *count, size_t size)
+{
+	char *array;
+
+	memcpy((void *)&array, array_pointer, sizeof(array));
+	/* The capacity is the count rounded up to a power of two. */
+	if (!(*count & (*count - 1))) {
+		array = checked(reallocarray(array, *count ? 2 * *count : 1, size));
+		memcpy(array_pointer, (void *)&array, sizeof(array));
+	}
+	return memset(array + (*count)++ * size, 0, size);
+}
+
+void sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	if (count)
+		qsort(array, count, size, compare);
+}

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Types, memory and messages, as every part of the tool uses them. */
+#ifndef CORETAP_UTIL_H
+#define CORETAP_UTIL_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef __u64 u64;
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define BIT_ULL(bit)		(1ULL << (bit))
+#define __printf(a, b)		__attribute__((__format__(printf, a, b)))
+#define __noreturn		__attribute__((__noreturn__))
+#define __unused		__attribute__((__unused__))
+
+#define EXIT_USAGE		2
+
+static inline u64 min_u64(u64 a, u64 b)
+{
+	return a < b ? a : b;
+}
+
+static inline u64 max_u64(u64 a, u64 b)
+{
+	return a > b ? a : b;
+}
+
+static inline int compare_u64(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
+static inline const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+/* These end the program when memory runs out. New memory is zeroed. */
+void *xcalloc(size_t count, size_t size);
+__printf(1, 2) char *xasprintf(const char *format, ...);
+void *array_append(void *array_pointer, size_t *count, size_t size);
+
+/* Lengthen a heap array, which starts out NULL, and return the new item. */
+#define APPEND(array, count) \
+	((typeof(array))array_append((void *)&(array), &(count), sizeof(*(array))))
+
+/* qsort() for such an array. */
+void sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+/* One line on stderr, escaped as by print_text(). */
+__printf(1, 2) void tell(const char *format, ...);
+__printf(1, 2) __noreturn void die(const char *format, ...);
+__printf(1, 2) __noreturn void die_usage(const char *format, ...);
+
+/* Print a name that came from outside, so that it stays text. */
+void print_text(FILE *out, const char *text);
+void print_json_string(FILE *out, const char *text);
+
+/* Parse a whole string as a decimal number, or as hex after "0x". */
+bool parse_u64(const char *text, u64 *value);
+
+#endif /* CORETAP_UTIL_H */
