@@ -59,9 +59,11 @@ static void add_unit(struct tree *tree, const struct unit *unit)
 		return;
 	*source = (struct source){ tree, unit };
 	check(create_decoder(tree, unit, &id), unit);
+	/* A tree without frames files its one decoder under ID 0. */
 	if (tree->client.packet)
-		check(ocsd_dt_attach_packet_callback(tree->handle, id, OCSD_C_API_CB_PKT_SINK,
-						     (void *)on_packet, source), unit);
+		check(ocsd_dt_attach_packet_callback(tree->handle, tree->raw ? 0 : id,
+						     OCSD_C_API_CB_PKT_SINK, (void *)on_packet,
+						     source), unit);
 }
 
 /* A shared sink puts the trace of other CPUs into this one's ring. */
