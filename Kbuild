@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+
+obj-m += coretap.o
+
+coretap-y := $(addprefix driver/, \
+	main.o probe.o \
+	$(addprefix hw/, component.o etm.o etm_program.o etr.o tmc.o) \
+	$(addprefix topology/, graph.o of.o route.o trace_id.o) \
+	$(addprefix buffer/, dmabuf.o ring.o ringmap.o span.o) \
+	$(addprefix capture/, batch.o capture.o cpu.o device.o hold.o \
+		output.o pace.o path.o sched.o sink.o sink_etr.o source.o stream.o) \
+	$(addprefix perf/, attr.o event.o pmu.o ring.o) \
+	$(addprefix sysfs/, bus.o source.o))
+
+ccflags-y += -I$(src)/driver -I$(src)/uapi -I$(obj)
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+include $(src)/driver/compat/Kbuild.probes

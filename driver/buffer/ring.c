@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/kernel.h>
+#include <linux/mm.h>
+#include <linux/string.h>
+
+#include "buffer/ring.h"
+
+/* Returns the address of @pos, and trims @size to the end of its page. */
+void *ctap_ring_at(const struct ctap_ring *ring, u64 pos, size_t *size)
+{
+	size_t offset = ctap_ring_offset(ring, pos);
+
+	*size = min_t(size_t, *size, PAGE_SIZE - offset % PAGE_SIZE);
+	return ring->pages[offset / PAGE_SIZE] + offset % PAGE_SIZE;
+}
+
+void ctap_ring_write(const struct ctap_ring *ring, u64 pos, const void *data,
+		     size_t size)
+{
+	size_t done, part;
+
+	for (done = 0; done < size; done += part) {
+		void *to;
+
+		part = size - done;
+		to = ctap_ring_at(ring, pos + done, &part);
+		memcpy(to, data + done, part);
+	}
+}
+
+/**
+ * ctap_ring_extents() - find the physically contiguous runs of a ring
+ * @ring: the ring
+ * @ends: receives the offset at which each run ends; may be NULL
+ *
+ * Return: the number of runs.
+ */
+unsigned int ctap_ring_extents(const struct ctap_ring *ring, size_t *ends)
+{
+	size_t nr_pages = ring->size / PAGE_SIZE;
+	unsigned int nr = 0;
+	size_t i;
+
+	for (i = 1; i <= nr_pages; i++) {
+		if (i < nr_pages && ring->pages[i] == ring->pages[i - 1] + PAGE_SIZE)
+			continue;
+		if (ends)
+			ends[nr] = i * PAGE_SIZE;
+		nr++;
+	}
+	return nr;
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+
+#include "buffer/span.h"
+
+unsigned int ctap_extent_at(const struct ctap_extents *extents, size_t offset)
+{
+	unsigned int low = 0, high = extents->nr - 1;
+
+	while (low < high) {
+		unsigned int middle = low + (high - low) / 2;
+
+		if (offset < extents->ends[middle])
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low;
+}
+
+/*
+ * The least room that is worth starting a sink for. It stays under half of the
+ * ring: a reader is woken at half, so it has been woken if there is less.
+ */
+size_t ctap_batch_min(const struct ctap_ring *ring)
+{
+	return min_t(size_t, ring->size / 4, SZ_16K);
+}
+
+/*
+ * The most trace to gather before handing it over. The reader sees nothing of
+ * a batch until then, and needs the rest of the ring as time to respond.
+ */
+size_t ctap_batch_max(const struct ctap_ring *ring)
+{
+	return max_t(size_t, ring->size / 4, min_t(size_t, ring->size / 2, SZ_64K));
+}
+
+/**
+ * ctap_span_find() - find the first useful span in a window
+ * @ring: the ring
+ * @extents: its layout
+ * @window: its free part
+ * @span: receives the span
+ *
+ * Return: false if the window has none.
+ */
+bool ctap_span_find(const struct ctap_ring *ring,
+		    const struct ctap_extents *extents,
+		    const struct ctap_window *window, struct ctap_span *span)
+{
+	size_t least = round_up(ctap_batch_min(ring), CTAP_SPAN_ALIGN);
+	size_t skip = -window->head % CTAP_SPAN_ALIGN;
+
+	while (skip + least <= window->room) {
+		size_t offset = ctap_ring_offset(ring, window->head + skip);
+		unsigned int extent = ctap_extent_at(extents, offset);
+		size_t size = extents->ends[extent] - offset;
+
+		if (size < least) {
+			skip += size;
+			continue;
+		}
+
+		size = min3(size, window->room - skip, ctap_batch_max(ring));
+		*span = (struct ctap_span) {
+			.skip = skip,
+			.extent = extent,
+			.offset = offset - ctap_extent_start(extents, extent),
+			.size = max(least, round_down(size, CTAP_SPAN_ALIGN)),
+		};
+		return true;
+	}
+	return false;
+}
+
+/* What a circular buffer holds when its write pointer is at @pointer. */
+struct ctap_fill ctap_fill_of(size_t capacity, size_t pointer, bool wrapped)
+{
+	pointer = round_down(pointer, CTAP_FRAME_SIZE);
+
+	return (struct ctap_fill) {
+		.start = wrapped ? pointer % capacity : 0,
+		.size = wrapped ? capacity : pointer,
+		.wrapped = wrapped,
+	};
+}
+
+/* Drops the oldest trace until the rest fits, and tells if there was any. */
+bool ctap_fill_trim(struct ctap_fill *fill, size_t capacity, size_t room)
+{
+	if (fill->size <= room)
+		return false;
+
+	fill->start = (fill->start + fill->size - room) % capacity;
+	fill->size = room;
+	return true;
+}

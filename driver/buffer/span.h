@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Ring arithmetic: where the next trace goes, and how much of it to keep. */
+#ifndef CTAP_BUFFER_SPAN_H
+#define CTAP_BUFFER_SPAN_H
+
+#include "buffer/ring.h"
+
+/* A SoC-600 ETR needs this of its base address. */
+#define CTAP_SPAN_ALIGN		4096
+
+/**
+ * struct ctap_window - the part of a ring that may be written
+ * @head: the position where it starts
+ * @room: its size, in whole frames
+ */
+struct ctap_window {
+	u64 head;
+	size_t room;
+};
+
+/**
+ * struct ctap_extents - the runs of a ring that a device sees as contiguous
+ * @nr: how many
+ * @ends: the offset at which each ends, ascending
+ */
+struct ctap_extents {
+	unsigned int nr;
+	size_t *ends;
+};
+
+/**
+ * struct ctap_span - contiguous room in a ring for a sink to write to
+ * @skip: bytes between the window's head and the span, which stay unused
+ * @extent: the extent that it lies in
+ * @offset: where it starts in that extent
+ * @size: in bytes
+ */
+struct ctap_span {
+	size_t skip;
+	unsigned int extent;
+	size_t offset;
+	size_t size;
+};
+
+/**
+ * struct ctap_fill - the trace in a sink's circular buffer
+ * @start: the offset of the oldest byte
+ * @size: bytes from there on, going round the end of the buffer
+ * @wrapped: older trace was overwritten
+ */
+struct ctap_fill {
+	size_t start;
+	size_t size;
+	bool wrapped;
+};
+
+static inline size_t ctap_extent_start(const struct ctap_extents *extents,
+				       unsigned int i)
+{
+	return i ? extents->ends[i - 1] : 0;
+}
+
+unsigned int ctap_extent_at(const struct ctap_extents *extents, size_t offset);
+size_t ctap_batch_min(const struct ctap_ring *ring);
+size_t ctap_batch_max(const struct ctap_ring *ring);
+bool ctap_span_find(const struct ctap_ring *ring,
+		    const struct ctap_extents *extents,
+		    const struct ctap_window *window, struct ctap_span *span);
+struct ctap_fill ctap_fill_of(size_t capacity, size_t pointer, bool wrapped);
+bool ctap_fill_trim(struct ctap_fill *fill, size_t capacity, size_t room);
+
+#endif /* CTAP_BUFFER_SPAN_H */

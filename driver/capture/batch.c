@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A sink that writes in place needs an aligned start, and the reader stores the
+ * padding with the trace. To keep that in proportion, long batches earn credit
+ * and padding spends it. Without credit, batches are copied, which is cheap for
+ * exactly the short time slices that would be mostly padding.
+ */
+
+#include <linux/sizes.h>
+#include <linux/smp.h>
+
+#include "capture/batch.h"
+
+#define LONG_BATCH		SZ_16K
+#define BYTES_PER_CREDIT	16
+#define MAX_CREDIT		SZ_64K
+
+/* Returns false if the job has no ring. */
+bool ctap_batch_open(struct ctap_batch *batch)
+{
+	struct ctap_output *output = batch->job->ops->begin(batch->job, &batch->window);
+
+	batch->output = output;
+	if (!output)
+		return false;
+
+	batch->window.room = round_down(batch->window.room, CTAP_FRAME_SIZE);
+	batch->path = ctap_capture_path(output->capture, smp_processor_id());
+	if (batch->path)
+		batch->buffer = &output->buffers[batch->path - output->capture->paths];
+	return true;
+}
+
+/* Decides where the sink will write. Returns false if the ring is too full. */
+bool ctap_batch_place(struct ctap_batch *batch)
+{
+	const struct ctap_ringmap *map = batch->buffer->map;
+	struct ctap_output *output = batch->output;
+	size_t skip;
+
+	batch->in_place = map && output->credit >= 0 &&
+			  ctap_span_find(&output->ring, &map->extents,
+					 &batch->window, &batch->span);
+	if (!batch->in_place)
+		return batch->window.room >= ctap_batch_min(&output->ring);
+
+	skip = batch->span.skip;
+	if (skip) {
+		batch->job->ops->skip(batch->job, skip);
+		batch->window.head += skip;
+		batch->window.room -= skip;
+		output->credit -= skip;
+	}
+	return true;
+}
+
+int ctap_batch_start(struct ctap_batch *batch)
+{
+	return ctap_sink_start(batch->path->sink, batch->buffer,
+			       batch->in_place ? &batch->span : NULL);
+}
+
+/* How much the sink may gather before trace is lost, or the reader starves. */
+size_t ctap_batch_capacity(const struct ctap_batch *batch)
+{
+	return min3(batch->path->sink->capacity, batch->window.room,
+		    ctap_batch_max(&batch->output->ring));
+}
+
+bool ctap_batch_is_due(const struct ctap_batch *batch, size_t level)
+{
+	/* A time slice that has proved long should stop being copied. */
+	if (batch->buffer->map && !batch->in_place && level >= LONG_BATCH)
+		return true;
+	return level >= ctap_batch_capacity(batch) / 2;
+}
+
+static void note_gap(struct ctap_output *output, atomic64_t *counter)
+{
+	atomic64_inc(counter);
+	output->gap_untold = true;
+	output->after_gap = true;
+}
+
+/*
+ * The first trace after a gap is flagged. As none may follow, a gap that is
+ * found without any also gets an empty record, once.
+ */
+static void batch_end(struct ctap_batch *batch, size_t size)
+{
+	struct ctap_output *output = batch->output;
+	bool flag = size ? output->after_gap : output->gap_untold;
+
+	output->gap_untold = false;
+	if (size)
+		output->after_gap = false;
+	batch->output = NULL;
+	batch->job->ops->end(batch->job, size, flag);
+}
+
+void ctap_batch_close(struct ctap_batch *batch)
+{
+	batch_end(batch, 0);
+}
+
+/* Closes a batch that cannot run. Until one does, it is all the same gap. */
+void ctap_batch_stall(struct ctap_batch *batch, atomic64_t *counter)
+{
+	if (!batch->output->stalled)
+		note_gap(batch->output, counter);
+	batch->output->stalled = true;
+	ctap_batch_close(batch);
+}
+
+/* The reader may have made room meanwhile, or another CPU moved the head. */
+static bool batch_reopen(struct ctap_batch *batch)
+{
+	ctap_batch_close(batch);
+	return ctap_batch_open(batch);
+}
+
+static void batch_account(struct ctap_batch *batch, size_t size)
+{
+	struct ctap_sink_stats *stats = &batch->path->sink->stats;
+	struct ctap_output *output = batch->output;
+
+	atomic64_inc(&stats->drains);
+	atomic64_add(size, &stats->bytes);
+	if (!batch->in_place)
+		atomic64_add(size, &stats->bytes_copied);
+	if (size >= LONG_BATCH)
+		output->credit = min_t(long, MAX_CREDIT,
+				       output->credit + size / BYTES_PER_CREDIT);
+}
+
+/* Stops the sink, hands over what it holds, and closes the batch. */
+void ctap_batch_collect(struct ctap_batch *batch)
+{
+	struct ctap_sink *sink = batch->path->sink;
+	atomic64_t *gaps = sink->stats.gaps;
+	struct ctap_fill fill = {};
+	struct ctap_output *output;
+	bool trimmed;
+	int err;
+
+	lockdep_assert_held(&sink->lock);
+
+	if (!sink->running) {
+		ctap_batch_stall(batch, &gaps[CTAP_GAP_FAULT]);
+		return;
+	}
+
+	sink->running = false;
+	err = ctap_device_fault(&sink->cdev, sink->ops->stop(sink, &fill));
+
+	if ((fill.size > batch->window.room || batch->output->ring.overwrite) &&
+	    !batch_reopen(batch)) {
+		/* The ring is being unmapped, so nobody is left to tell. */
+		sink->ops->drain(sink, &(struct ctap_fill) {}, NULL, 0);
+		sink->after_gap = false;
+		return;
+	}
+
+	output = batch->output;
+	trimmed = ctap_fill_trim(&fill, sink->capacity, batch->window.room);
+	sink->ops->drain(sink, &fill, &output->ring, batch->window.head);
+	if (output->cached_map && !batch->in_place)
+		ctap_ringmap_cpu_wrote(output->cached_map, batch->window.head, fill.size);
+	batch_account(batch, fill.size);
+
+	if (err) {
+		ctap_batch_stall(batch, &gaps[CTAP_GAP_FAULT]);
+		return;
+	}
+
+	if (sink->after_gap)
+		note_gap(output, &gaps[CTAP_GAP_SHARED]);
+	else if (fill.wrapped)
+		note_gap(output, &gaps[CTAP_GAP_WRAP]);
+	else if (trimmed)
+		note_gap(output, &gaps[CTAP_GAP_NO_ROOM]);
+	sink->after_gap = false;
+	batch_end(batch, fill.size);
+}

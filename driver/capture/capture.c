@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * All that can be decided about a capture is decided here, when it is created,
+ * because this is the last point at which an error reaches the user as itself.
+ */
+
+#include <linux/mm.h>
+#include <linux/ratelimit.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
+
+#include "capture/capture.h"
+
+/**
+ * struct plan - a capture in the making
+ * @request: what was asked for
+ * @named: the sink that it names, or NULL
+ * @ids: where a capture that follows a task takes trace IDs from. It never
+ *	shares a sink while it runs, but all of its CPUs end up in one ring.
+ * @fatal: the last failure rules out the whole capture, not only its CPU
+ */
+struct plan {
+	const struct ctap_request *request;
+	struct ctap_sink *named;
+	struct ctap_id_pool ids;
+	bool fatal;
+};
+
+static struct workqueue_struct *free_queue;
+
+/* Tells the kernel log why a request was refused or changed. */
+void ctap_explain(const struct ctap_client *client, const char *fmt, ...)
+{
+	static DEFINE_RATELIMIT_STATE(limit, 5 * HZ, 200);
+	struct va_format vaf = { .fmt = fmt };
+	va_list args;
+
+	if (!__ratelimit(&limit))
+		return;
+
+	va_start(args, fmt);
+	vaf.va = &args;
+	pr_notice("%s: %pV\n", client->name, &vaf);
+	va_end(args);
+}
+
+#define refuse(plan, err, ...) \
+	(ctap_explain((plan)->request->client, __VA_ARGS__), (err))
+
+/* A recorder asks once for each CPU and thread, but one line is enough. */
+static void explain_redirect(const struct plan *plan, const struct ctap_path *path)
+{
+	static pid_t last_pid;
+	static u32 last_id;
+
+	if (last_pid == task_tgid_nr(current) && last_id == plan->named->id)
+		return;
+
+	last_pid = task_tgid_nr(current);
+	last_id = plan->named->id;
+	ctap_explain(plan->request->client,
+		     "%s is out of reach of CPU%u; it uses %s, and other such CPUs their own sinks",
+		     plan->named->cdev.name, path->source->cdev.index,
+		     path->sink->cdev.name);
+}
+
+static int plan_route(struct plan *plan, struct ctap_source *source,
+		      struct ctap_route *route)
+{
+	const struct ctap_device *named = plan->named ? &plan->named->cdev : NULL;
+	unsigned int cpu = source->cdev.index;
+	enum ctap_rule rule;
+
+	rule = ctap_route_find(&source->cdev.node, named ? &named->node : NULL,
+			       source->default_sink, route);
+
+	if (named && rule != CTAP_RULE_NAMED && plan->request->strict) {
+		route->length = 0;
+		plan->fatal = true;
+		return refuse(plan, -ENXIO,
+			      "CPU%u cannot reach %s, and strict_sink is set",
+			      cpu, named->name);
+	}
+	if (rule == CTAP_RULE_NONE)
+		return refuse(plan, -ENXIO,
+			      "CPU%u has no route to %s%sany sink: no working one is connected to %s",
+			      cpu, named ? named->name : "", named ? " or " : "",
+			      source->cdev.name);
+	return 0;
+}
+
+static int plan_hold(struct plan *plan, struct ctap_source *source,
+		     struct ctap_path *path)
+{
+	unsigned int cpu = source->cdev.index;
+	struct ctap_device *culprit;
+	int err;
+
+	/* A component that turns out to be broken drops out of the graph. */
+	do {
+		err = plan_route(plan, source, &path->route);
+		if (err)
+			return err;
+
+		err = ctap_path_hold(path, plan->request->client, &culprit);
+		if (!err)
+			return 0;
+		if (err == -ETIMEDOUT)
+			ctap_device_log(culprit, err);
+	} while (culprit->node.unusable);
+
+	if (err == -EALREADY) {
+		plan->fatal = true;
+		return refuse(plan, -EBUSY, "CPU%u cannot trace: %s is in use by %s",
+			      cpu, culprit->name, culprit->client->name);
+	}
+
+	/* To perf, EACCES and ENODEV have other meanings, with wrong advice. */
+	return refuse(plan, err == -EBUSY ? err : -ENXIO, "CPU%u cannot trace: %s %s",
+		      cpu, culprit->name, ctap_device_strerror(err));
+}
+
+static int plan_features(struct plan *plan, const struct ctap_source *source)
+{
+	const char *feature;
+
+	/* The unit of a CPU that was never online is checked when it starts. */
+	if (!source->etm.identified)
+		return 0;
+
+	feature = ctap_etm_lacks(&source->etm, plan->request->config);
+	if (!feature)
+		return 0;
+
+	plan->fatal = true;
+	return refuse(plan, -EINVAL, "the trace unit of CPU%u lacks %s",
+		      source->cdev.index, feature);
+}
+
+static int plan_trace_id(struct plan *plan, struct ctap_path *path, int cpu)
+{
+	const struct ctap_request *request = plan->request;
+	bool follows = request->cpu == CTAP_NO_CPU;
+	int id;
+
+	id = ctap_id_get(follows ? &plan->ids : &path->sink->ids, cpu,
+			 request->legacy_ids);
+	if (id > 0) {
+		path->trace_id = id;
+		return 0;
+	}
+
+	if (!follows)
+		return refuse(plan, id, "CPU%d cannot trace: %s has run out of %strace IDs; record fewer CPUs",
+			      cpu, path->sink->cdev.name,
+			      request->legacy_ids ? "legacy " : "");
+
+	/* It is enough that the CPUs where the task may run now have one. */
+	plan->fatal = cpumask_test_cpu(cpu, request->likely_cpus) && cpu_online(cpu);
+	if (plan->fatal)
+		ctap_explain(request->client,
+			     "a per-thread event has run out of %strace IDs at CPU%d; record per CPU, or bind the task to fewer CPUs",
+			     request->legacy_ids ? "legacy " : "", cpu);
+	return id;
+}
+
+static int plan_path(struct plan *plan, struct ctap_path *path, int cpu)
+{
+	struct ctap_source *source = ctap_source_find(cpu);
+	int err;
+
+	if (!source)
+		return refuse(plan, -ENXIO,
+			      "CPU%d cannot trace: firmware describes no trace unit for it",
+			      cpu);
+
+	err = plan_hold(plan, source, path);
+	if (err)
+		return err;
+
+	err = plan_features(plan, source) ?: plan_trace_id(plan, path, cpu);
+	if (err) {
+		ctap_path_unhold(path);
+		return err;
+	}
+
+	if (plan->named && path->sink != plan->named)
+		explain_redirect(plan, path);
+	return 0;
+}
+
+/* Succeeds if any CPU can trace. The likely ones get trace IDs first. */
+static int plan_all_paths(struct plan *plan, struct ctap_capture *capture)
+{
+	const struct cpumask *likely = plan->request->likely_cpus;
+	int pass, cpu, result = -ENXIO;
+
+	for (pass = 0; pass < 2; pass++) {
+		for_each_present_cpu(cpu) {
+			int err;
+
+			if ((cpumask_test_cpu(cpu, likely) && cpu_online(cpu)) == pass)
+				continue;
+
+			err = plan_path(plan, &capture->paths[cpu], cpu);
+			if (plan->fatal)
+				return err;
+			if (result)
+				result = err;
+		}
+	}
+	return result;
+}
+
+static int plan_capture(struct plan *plan, struct ctap_capture *capture)
+{
+	const struct ctap_request *request = plan->request;
+
+	if (request->sink_id) {
+		plan->named = ctap_sink_find(request->sink_id);
+		if (!plan->named)
+			return refuse(plan, -ENXIO, "no sink has the ID %#x",
+				      request->sink_id);
+	}
+
+	if (request->cpu == CTAP_NO_CPU)
+		return plan_all_paths(plan, capture);
+	return plan_path(plan, capture->paths, request->cpu);
+}
+
+static void capture_free(struct ctap_capture *capture)
+{
+	struct ctap_path *path;
+
+	mutex_lock(&ctap_devices_lock);
+	for (path = capture->paths; path < capture->paths + capture->nr_paths; path++) {
+		if (!path->route.length)
+			continue;
+		if (capture->cpu != CTAP_NO_CPU)
+			ctap_id_put(&path->sink->ids, path->trace_id);
+		ctap_path_unhold(path);
+	}
+	mutex_unlock(&ctap_devices_lock);
+
+	put_pid(capture->recorder);
+	kvfree(capture);
+}
+
+static void capture_free_work(struct work_struct *work)
+{
+	capture_free(container_of(work, struct ctap_capture, free_work));
+}
+
+/**
+ * ctap_capture_create() - route and hold all that a request needs
+ * @request: the request
+ *
+ * Return: the capture, or an error pointer. The kernel log has the cause of any
+ * error but -ENOMEM, and names each CPU that a capture had to leave out.
+ */
+struct ctap_capture *ctap_capture_create(const struct ctap_request *request)
+{
+	bool follows = request->cpu == CTAP_NO_CPU;
+	unsigned int nr_paths = follows ? nr_cpu_ids : 1;
+	struct ctap_capture *capture;
+	struct plan *plan;
+	int err = -ENOMEM;
+
+	capture = kvzalloc(struct_size(capture, paths, nr_paths), GFP_KERNEL);
+	if (!capture)
+		return ERR_PTR(err);
+
+	refcount_set(&capture->refs, 1);
+	INIT_WORK(&capture->free_work, capture_free_work);
+	capture->cpu = request->cpu;
+	capture->nr_paths = nr_paths;
+	capture->recorder = get_pid(request->recorder);
+	if (follows)
+		capture->tenant = capture;
+	else
+		capture->tenant = (const void *)request->recorder ?: request->client;
+
+	plan = kzalloc(sizeof(*plan), GFP_KERNEL);
+	if (plan) {
+		plan->request = request;
+		mutex_lock(&ctap_devices_lock);
+		err = plan_capture(plan, capture);
+		mutex_unlock(&ctap_devices_lock);
+		kfree(plan);
+	}
+	if (err) {
+		capture_free(capture);
+		return ERR_PTR(err);
+	}
+	return capture;
+}
+
+void ctap_capture_put(struct ctap_capture *capture)
+{
+	if (refcount_dec_and_test(&capture->refs))
+		capture_free(capture);
+}
+
+/* For a caller under mmap_lock, which clocks and power domains rank above. */
+void ctap_capture_put_async(struct ctap_capture *capture)
+{
+	if (refcount_dec_and_test(&capture->refs))
+		queue_work(free_queue, &capture->free_work);
+}
+
+int ctap_capture_init(void)
+{
+	free_queue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
+	return free_queue ? 0 : -ENOMEM;
+}
+
+void ctap_capture_exit(void)
+{
+	destroy_workqueue(free_queue);
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Nothing is saved across a power loss. The sink is emptied before it, and
+ * afterwards the trace starts again as it would after a context switch.
+ */
+
+#include <linux/cpu_pm.h>
+#include <linux/cpuhotplug.h>
+#include <linux/reboot.h>
+#include <linux/smp.h>
+
+#include "capture/cpu.h"
+#include "capture/stream.h"
+
+DEFINE_PER_CPU(struct ctap_cpu, ctap_cpu);
+
+static enum cpuhp_state hotplug_state;
+
+static int cpu_pm_event(struct notifier_block *nb, unsigned long event, void *data)
+{
+	switch (event) {
+	case CPU_PM_ENTER:
+		ctap_stream_suspend();
+		return NOTIFY_OK;
+	case CPU_PM_EXIT:
+		__this_cpu_inc(ctap_cpu.epoch);
+		fallthrough;
+	case CPU_PM_ENTER_FAILED:
+		ctap_stream_resume();
+		return NOTIFY_OK;
+	default:
+		return NOTIFY_DONE;
+	}
+}
+
+static struct notifier_block cpu_pm_notifier = {
+	.notifier_call = cpu_pm_event,
+};
+
+static int cpu_came_online(unsigned int cpu)
+{
+	struct ctap_source *source;
+
+	local_irq_disable();
+	ctap_stream_suspend();
+	__this_cpu_inc(ctap_cpu.epoch);
+	__this_cpu_write(ctap_cpu.dying, false);
+	ctap_stream_resume();
+	local_irq_enable();
+
+	/* The unit of a CPU that was offline at probe has yet to be read. */
+	mutex_lock(&ctap_devices_lock);
+	source = ctap_source_find(cpu);
+	if (source && !source->etm.identified)
+		ctap_device_identify(&source->cdev, cpu);
+	mutex_unlock(&ctap_devices_lock);
+	return 0;
+}
+
+static int cpu_going_offline(unsigned int cpu)
+{
+	local_irq_disable();
+	ctap_stream_suspend();
+	__this_cpu_write(ctap_cpu.dying, true);
+	local_irq_enable();
+	return 0;
+}
+
+static void stop_for_good(void *unused)
+{
+	ctap_stream_shut_down();
+}
+
+/* An ETR that kept running would write over the memory of the next kernel. */
+static int reboot_event(struct notifier_block *nb, unsigned long event, void *data)
+{
+	on_each_cpu(stop_for_good, NULL, true);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block reboot_notifier = {
+	.notifier_call = reboot_event,
+};
+
+int ctap_cpu_init(void)
+{
+	int ret;
+
+	ctap_stream_init();
+
+	ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "perf/coretap:online",
+					cpu_came_online, cpu_going_offline);
+	if (ret < 0)
+		return ret;
+	hotplug_state = ret;
+
+	ret = cpu_pm_register_notifier(&cpu_pm_notifier);
+	if (ret)
+		goto remove_state;
+
+	ret = register_reboot_notifier(&reboot_notifier);
+	if (!ret)
+		return 0;
+
+	cpu_pm_unregister_notifier(&cpu_pm_notifier);
+remove_state:
+	cpuhp_remove_state_nocalls(hotplug_state);
+	return ret;
+}
+
+void ctap_cpu_exit(void)
+{
+	unregister_reboot_notifier(&reboot_notifier);
+	cpu_pm_unregister_notifier(&cpu_pm_notifier);
+	cpuhp_remove_state_nocalls(hotplug_state);
+	ctap_stream_exit();
+}

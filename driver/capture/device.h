@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A probed component: its place in the graph, its power, and who holds it. */
+#ifndef CTAP_CAPTURE_DEVICE_H
+#define CTAP_CAPTURE_DEVICE_H
+
+#include <linux/clk.h>
+#include <linux/irq_work.h>
+#include <linux/mutex.h>
+
+#include "hw/component.h"
+#include "topology/route.h"
+
+#define CTAP_NO_CPU	(-1)
+
+struct ctap_device;
+
+/**
+ * struct ctap_device_type - how to drive one kind of component
+ * @prefix: the name of such a device, without its number
+ * @kind: its kind in the graph
+ * @size: of the structure that begins with its &struct ctap_device
+ * @setup: called once, with the component powered; may be NULL
+ * @acquire: claim the component in any state, and leave it passing no trace and
+ *	stalling none; also called after it may have lost power
+ * @release: undo @acquire
+ * @open: let trace through a link, on the way that a hop describes
+ * @close: undo @open, leaving none of that trace inside
+ *
+ * All but @setup run with interrupts off, and on the CPU that a private
+ * component belongs to. A link without registers has none of them.
+ */
+struct ctap_device_type {
+	const char *prefix;
+	enum ctap_kind kind;
+	size_t size;
+	int (*setup)(struct ctap_device *cdev);
+	int (*acquire)(struct ctap_device *cdev);
+	void (*release)(struct ctap_device *cdev);
+	int (*open)(struct ctap_device *cdev, const struct ctap_hop *hop);
+	int (*close)(struct ctap_device *cdev, const struct ctap_hop *hop);
+};
+
+/* A front end. Two of them never hold one device at the same time. */
+struct ctap_client {
+	const char *name;
+};
+
+/**
+ * struct ctap_device - a component
+ * @node: its place in the graph
+ * @type: how to drive it
+ * @dev: the AMBA or platform device
+ * @regs: its registers
+ * @name: its name on the bus
+ * @index: the number in that name
+ * @clocks: all that firmware lists
+ * @nr_clocks: how many
+ * @holders: captures that keep it powered and claimed
+ * @client: whose captures they are
+ * @cpu: while held, the CPU that it may lose power with, or %CTAP_NO_CPU
+ * @epoch: that CPU's epoch when the component was last acquired
+ * @acquired: it is claimed, unless it has lost power since
+ * @error: why it cannot be used until the holders have gone, or 0
+ * @fault_work: logs @error
+ * @tenant: while trace flows through a shared component, whose it is
+ * @destination: and where it goes
+ * @flows: how many CPUs' trace that is
+ * @bus_dev: for the sysfs front end
+ * @pmu_data: for the perf front end
+ *
+ * ctap_devices_lock protects @node, @holders, @client and @cpu.
+ */
+struct ctap_device {
+	struct ctap_node node;
+	const struct ctap_device_type *type;
+	struct device *dev;
+	struct ctap_regs regs;
+	char name[24];
+	unsigned int index;
+	struct clk_bulk_data *clocks;
+	int nr_clocks;
+
+	unsigned int holders;
+	const struct ctap_client *client;
+	int cpu;
+	unsigned int epoch;
+	bool acquired;
+	int error;
+	struct irq_work fault_work;
+
+	const void *tenant;
+	const struct ctap_device *destination;
+	unsigned int flows;
+
+	struct device *bus_dev;
+	void *pmu_data;
+};
+
+extern struct mutex ctap_devices_lock;
+extern struct ctap_graph ctap_devices;
+
+static inline struct ctap_device *ctap_device_of(struct ctap_node *node)
+{
+	return container_of(node, struct ctap_device, node);
+}
+
+struct ctap_device *ctap_device_add(struct device *dev, void __iomem *base,
+				    const struct ctap_device_type *type);
+void ctap_device_unlist(struct ctap_device *cdev);
+void ctap_device_wait_unheld(struct ctap_device *cdev);
+
+/* hold.c */
+int ctap_device_power_up(struct ctap_device *cdev);
+void ctap_device_power_down(struct ctap_device *cdev);
+int ctap_device_hold(struct ctap_device *cdev, const struct ctap_client *client,
+		     int cpu);
+void ctap_device_unhold(struct ctap_device *cdev);
+int ctap_device_check(struct ctap_device *cdev, int cpu);
+void ctap_device_identify(struct ctap_device *cdev, int cpu);
+int ctap_device_refresh(struct ctap_device *cdev);
+void ctap_device_disclaim(struct ctap_device *cdev);
+int ctap_device_fault(struct ctap_device *cdev, int err);
+void ctap_device_log(const struct ctap_device *cdev, int err);
+void ctap_device_log_fault(struct irq_work *work);
+const char *ctap_device_strerror(int err);
+
+#endif /* CTAP_CAPTURE_DEVICE_H */

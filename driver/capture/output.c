@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "capture/output.h"
+
+/* Each ETR that writes in place costs a mapping of the whole ring. */
+#define MAX_IN_PLACE_SINKS	8
+
+static bool suits_in_place(const struct ctap_path *path)
+{
+	return path->route.length && ctap_route_end(&path->route)->private &&
+	       path->sink->cdev.node.kind == CTAP_ETR &&
+	       READ_ONCE(path->sink->settings.in_place);
+}
+
+/* A snapshot is copied, because its reader takes the head modulo the ring. */
+static bool allows_in_place(const struct ctap_output *output)
+{
+	const struct ctap_capture *capture = output->capture;
+	unsigned int i, nr = 0;
+
+	for (i = 0; i < capture->nr_paths; i++)
+		nr += suits_in_place(&capture->paths[i]);
+	return !output->ring.overwrite && nr <= MAX_IN_PLACE_SINKS;
+}
+
+static void output_free(struct ctap_output *output, unsigned int nr_buffers)
+{
+	unsigned int i;
+
+	for (i = 0; i < nr_buffers; i++) {
+		const struct ctap_path *path = &output->capture->paths[i];
+
+		if (path->route.length && path->sink->ops->free_buffer)
+			path->sink->ops->free_buffer(path->sink, &output->buffers[i]);
+	}
+	ctap_capture_put_async(output->capture);
+	kvfree(output);
+}
+
+/* Returns NULL if memory ran out. The ring's pages must outlive the result. */
+struct ctap_output *ctap_output_create(struct ctap_capture *capture,
+				       const struct ctap_ring *ring)
+{
+	struct ctap_output *output;
+	unsigned int i;
+	bool in_place;
+
+	output = kvzalloc(struct_size(output, buffers, capture->nr_paths), GFP_KERNEL);
+	if (!output)
+		return NULL;
+
+	output->capture = ctap_capture_get(capture);
+	output->ring = *ring;
+	in_place = allows_in_place(output);
+
+	for (i = 0; i < capture->nr_paths; i++) {
+		const struct ctap_path *path = &capture->paths[i];
+		struct ctap_buffer *buffer = &output->buffers[i];
+
+		if (!path->route.length || !path->sink->ops->alloc_buffer)
+			continue;
+
+		if (path->sink->ops->alloc_buffer(path->sink, buffer, &output->ring,
+						  in_place && suits_in_place(path))) {
+			output_free(output, i);
+			return NULL;
+		}
+
+		/* Cleaning reaches the point of coherency, so once serves all. */
+		if (buffer->map && !buffer->map->coherent)
+			output->cached_map = buffer->map;
+	}
+	return output;
+}
+
+void ctap_output_destroy(struct ctap_output *output)
+{
+	output_free(output, output->capture->nr_paths);
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A ring that a capture fills, and the jobs that fill it. */
+#ifndef CTAP_CAPTURE_OUTPUT_H
+#define CTAP_CAPTURE_OUTPUT_H
+
+#include "capture/capture.h"
+
+/**
+ * struct ctap_output - a ring, made ready for the sinks of a capture
+ * @capture: gives the routes, whichever job writes to the ring
+ * @ring: the ring
+ * @cached_map: a mapping through which the CPU's writes must be cleaned
+ * @credit: bytes that may still be spent on aligning spans
+ * @stalled: trace is being lost, and that gap has been counted
+ * @gap_untold: no record has been flagged for the last gap yet
+ * @after_gap: no trace has been handed over since the last gap
+ * @buffers: one for each path of @capture
+ *
+ * Only one job at a time writes to an output, so it has no lock.
+ */
+struct ctap_output {
+	struct ctap_capture *capture;
+	struct ctap_ring ring;
+	const struct ctap_ringmap *cached_map;
+	long credit;
+	bool stalled;
+	bool gap_untold;
+	bool after_gap;
+	struct ctap_buffer buffers[];
+};
+
+struct ctap_job;
+
+/**
+ * struct ctap_job_ops - a front end's side of a ring
+ * @begin: lend out the ring's free part, or return NULL if there is no ring
+ * @skip: leave bytes at the start of that part unused
+ * @end: take the ring back, with a record of so many bytes, which may be none;
+ *	the flag says that trace was lost before them
+ *
+ * All run on the job's CPU, with interrupts off.
+ */
+struct ctap_job_ops {
+	struct ctap_output *(*begin)(struct ctap_job *job, struct ctap_window *window);
+	void (*skip)(struct ctap_job *job, size_t size);
+	void (*end)(struct ctap_job *job, size_t size, bool after_gap);
+};
+
+/**
+ * struct ctap_job - something to trace, on one CPU at a time
+ * @ops: where its trace goes
+ * @config: what to trace
+ */
+struct ctap_job {
+	const struct ctap_job_ops *ops;
+	struct ctap_etm_config config;
+};
+
+struct ctap_output *ctap_output_create(struct ctap_capture *capture,
+				       const struct ctap_ring *ring);
+void ctap_output_destroy(struct ctap_output *output);
+
+#endif /* CTAP_CAPTURE_OUTPUT_H */

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The timer that brings a CPU back to its sink before the sink is full. */
+#ifndef CTAP_CAPTURE_PACE_H
+#define CTAP_CAPTURE_PACE_H
+
+#include <linux/hrtimer.h>
+
+#include "capture/sink.h"
+
+/**
+ * struct ctap_pace - a CPU's drain timer
+ * @timer: hard and pinned
+ * @latency: the least time in which it has lately reached its handler, in ns
+ * @entered: when it last did
+ */
+struct ctap_pace {
+	struct hrtimer timer;
+	u64 latency;
+	ktime_t entered;
+};
+
+void ctap_pace_init(struct ctap_pace *pace,
+		    enum hrtimer_restart (*handler)(struct hrtimer *));
+void ctap_pace_enter(struct ctap_pace *pace);
+u64 ctap_pace_period(const struct ctap_sink *sink, size_t free);
+u64 ctap_pace_rest(const struct ctap_pace *pace, const struct ctap_sink *sink);
+void ctap_pace_arm(struct ctap_pace *pace, u64 period);
+
+#endif /* CTAP_CAPTURE_PACE_H */

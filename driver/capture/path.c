@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Many captures may hold a shared component, but at any moment it carries the
+ * trace of one tenant to one sink. That is what keeps recordings apart.
+ */
+
+#include "capture/path.h"
+
+/* Protects the tenancy of all components. Nests inside a sink's lock. */
+static DEFINE_RAW_SPINLOCK(tenancy_lock);
+
+static void unhold_hops(struct ctap_path *path, const struct ctap_hop *end)
+{
+	while (end-- != path->route.hops)
+		ctap_device_unhold(ctap_hop_device(end));
+	path->route.length = 0;
+}
+
+/**
+ * ctap_path_hold() - hold every component of a route
+ * @path: with only its route filled in
+ * @client: for whom
+ * @culprit: on failure, receives the component that failed
+ *
+ * Return: as ctap_device_hold(). On failure the path has no route.
+ */
+int ctap_path_hold(struct ctap_path *path, const struct ctap_client *client,
+		   struct ctap_device **culprit)
+{
+	const struct ctap_hop *hop;
+	int cpu, err;
+
+	path->source = ctap_source_of(ctap_hop_device(path->route.hops));
+	path->sink = ctap_sink_of(ctap_hop_device(ctap_route_end(&path->route)));
+	path->shared = false;
+	cpu = path->source->cdev.index;
+
+	ctap_for_each_hop(hop, &path->route) {
+		*culprit = ctap_hop_device(hop);
+		err = ctap_device_hold(*culprit, client, ctap_hop_cpu(hop, cpu));
+		if (err) {
+			unhold_hops(path, hop);
+			return err;
+		}
+		path->shared |= !hop->private;
+	}
+	return 0;
+}
+
+void ctap_path_unhold(struct ctap_path *path)
+{
+	unhold_hops(path, path->route.hops + path->route.nr_hops);
+}
+
+int ctap_path_refresh(const struct ctap_path *path)
+{
+	const struct ctap_hop *hop;
+	int err = 0;
+
+	ctap_for_each_hop(hop, &path->route) {
+		err = ctap_device_refresh(ctap_hop_device(hop));
+		if (err)
+			break;
+	}
+	return err;
+}
+
+/* Whether trace of the path's CPU gets into a component that others use too. */
+static bool needs_tenancy(const struct ctap_path *path, const struct ctap_hop *hop)
+{
+	return !hop->private &&
+	       (hop <= ctap_route_end(&path->route) || ctap_is_sink(hop->node));
+}
+
+/* A bystander must only stay stopped, which any number of tenants can want. */
+static bool try_occupy(const struct ctap_path *path, const void *tenant,
+		       bool commit)
+{
+	const struct ctap_device *destination = &path->sink->cdev;
+	const struct ctap_hop *hop;
+
+	ctap_for_each_hop(hop, &path->route) {
+		struct ctap_device *cdev = ctap_hop_device(hop);
+
+		if (hop > ctap_route_end(&path->route)) {
+			tenant = NULL;
+			destination = NULL;
+		}
+		if (!needs_tenancy(path, hop))
+			continue;
+
+		if (commit) {
+			cdev->tenant = tenant;
+			cdev->destination = destination;
+			cdev->flows++;
+		} else if (cdev->flows && (cdev->tenant != tenant ||
+					   cdev->destination != destination)) {
+			return false;
+		}
+	}
+	return true;
+}
+
+/* Returns false if a part of the path carries someone else's trace. */
+bool ctap_path_occupy(const struct ctap_path *path, const void *tenant)
+{
+	bool free;
+
+	if (!path->shared)
+		return true;
+
+	raw_spin_lock(&tenancy_lock);
+	free = try_occupy(path, tenant, false) && try_occupy(path, tenant, true);
+	raw_spin_unlock(&tenancy_lock);
+	return free;
+}
+
+void ctap_path_vacate(const struct ctap_path *path)
+{
+	const struct ctap_hop *hop;
+
+	if (!path->shared)
+		return;
+
+	raw_spin_lock(&tenancy_lock);
+	ctap_for_each_hop(hop, &path->route)
+		if (needs_tenancy(path, hop))
+			ctap_hop_device(hop)->flows--;
+	raw_spin_unlock(&tenancy_lock);
+}
+
+/* Closes the links from @hop on, downstream, so that each can empty itself. */
+static void close_links(const struct ctap_path *path, const struct ctap_hop *hop)
+{
+	for (; hop < ctap_route_end(&path->route); hop++) {
+		struct ctap_device *cdev = ctap_hop_device(hop);
+
+		if (cdev->type->close)
+			ctap_device_fault(cdev, cdev->type->close(cdev, hop));
+	}
+}
+
+/*
+ * Opens the links from the sink upstream, so that trace always has somewhere
+ * to go. The path is occupied, so the sink's lock covers its shared links.
+ */
+int ctap_path_open_links(const struct ctap_path *path)
+{
+	const struct ctap_hop *hop = ctap_route_end(&path->route);
+
+	lockdep_assert_held(&path->sink->lock);
+
+	while (--hop > path->route.hops) {
+		struct ctap_device *cdev = ctap_hop_device(hop);
+		int err = cdev->type->open ? cdev->type->open(cdev, hop) : 0;
+
+		if (ctap_device_fault(cdev, err)) {
+			close_links(path, hop + 1);
+			return err;
+		}
+	}
+	return 0;
+}
+
+void ctap_path_close_links(const struct ctap_path *path)
+{
+	lockdep_assert_held(&path->sink->lock);
+
+	close_links(path, path->route.hops + 1);
+}

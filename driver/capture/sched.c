@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A module's one way to see every context switch is the sched_switch
+ * tracepoint. It is not exported, but it can be looked up by name.
+ */
+
+#include <linux/mutex.h>
+#include <linux/string.h>
+#include <linux/tracepoint.h>
+
+#include "capture/sched.h"
+#include "capture/stream.h"
+#include "compat/sched.h"
+
+static DEFINE_MUTEX(watch_lock);
+static unsigned int watchers;
+static struct tracepoint *attached;
+
+static void on_switch(void *data, bool preempt, struct task_struct *prev,
+		      CTAP_SWITCH_TO(next))
+{
+	ctap_stream_switch(next);
+}
+
+static void match_switch(struct tracepoint *tracepoint, void *data)
+{
+	struct tracepoint **found = data;
+
+	if (!strcmp(tracepoint->name, "sched_switch"))
+		*found = tracepoint;
+}
+
+static int attach(void)
+{
+	struct tracepoint *tracepoint = NULL;
+	int err;
+
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || attached)
+		return 0;
+
+	for_each_kernel_tracepoint(match_switch, &tracepoint);
+	if (!tracepoint)
+		return 0;
+
+	err = tracepoint_probe_register(tracepoint, on_switch, NULL);
+	if (!err)
+		WRITE_ONCE(attached, tracepoint);
+	return err;
+}
+
+/**
+ * ctap_sched_watch() - prepare for a job that stays on its CPU across switches
+ * @config: what the job traces
+ *
+ * Return: 0, -ENOMEM, or -EOPNOTSUPP if the job wants context IDs and this
+ * kernel gives no means to keep them right.
+ */
+int ctap_sched_watch(const struct ctap_etm_config *config)
+{
+	int err;
+
+	mutex_lock(&watch_lock);
+	err = attach();
+	if (!err && !attached && !IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) &&
+	    config->options & CTAP_CONTEXT_OPTIONS)
+		err = -EOPNOTSUPP;
+	if (!err)
+		watchers++;
+	mutex_unlock(&watch_lock);
+	return err;
+}
+
+void ctap_sched_unwatch(void)
+{
+	mutex_lock(&watch_lock);
+	if (!--watchers && IS_ENABLED(CONFIG_TRACEPOINTS) && attached) {
+		tracepoint_probe_unregister(attached, on_switch, NULL);
+		WRITE_ONCE(attached, NULL);
+	}
+	mutex_unlock(&watch_lock);
+}
+
+bool ctap_sched_is_watched(void)
+{
+	return READ_ONCE(attached);
+}
+
+void ctap_sched_exit(void)
+{
+	tracepoint_synchronize_unregister();
+}

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/stringhash.h>
+
+#include "capture/sink.h"
+
+/* All that a 32-bit trace bus at 500 MHz can carry. */
+#define DEFAULT_RATE	2000
+
+void ctap_sink_init(struct ctap_sink *sink, const struct ctap_sink_ops *ops,
+		    u32 buffer_size)
+{
+	sink->ops = ops;
+	sink->settings = (struct ctap_sink_settings) {
+		.buffer_size = buffer_size,
+		.in_place = true,
+		.rate = DEFAULT_RATE,
+		.drain_limit = 100,
+	};
+	raw_spin_lock_init(&sink->lock);
+}
+
+/* The ID is the one that the in-tree driver gives a sink of the same name. */
+void ctap_sink_assign_id(struct ctap_sink *sink)
+{
+	sink->id = hashlen_hash(hashlen_string(NULL, sink->cdev.name));
+}
+
+struct ctap_sink *ctap_sink_find(u32 id)
+{
+	struct ctap_node *node;
+
+	lockdep_assert_held(&ctap_devices_lock);
+
+	ctap_for_each_node(node, &ctap_devices)
+		if (ctap_is_sink(node) && ctap_sink_of(ctap_device_of(node))->id == id)
+			return ctap_sink_of(ctap_device_of(node));
+	return NULL;
+}
+
+/* Starts a sink, unless another CPU has. */
+int ctap_sink_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
+		    const struct ctap_span *span)
+{
+	int err = sink->cdev.error;
+
+	lockdep_assert_held(&sink->lock);
+
+	if (err || sink->running)
+		return err;
+
+	err = sink->ops->start(sink, buffer, span);
+	sink->running = !err;
+	return ctap_device_fault(&sink->cdev, err);
+}

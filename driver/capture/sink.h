@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The end of a route: what every kind of sink offers, and its settings. */
+#ifndef CTAP_CAPTURE_SINK_H
+#define CTAP_CAPTURE_SINK_H
+
+#include <linux/atomic.h>
+#include <linux/cpumask.h>
+#include <linux/spinlock.h>
+
+#include "buffer/ringmap.h"
+#include "capture/device.h"
+#include "topology/trace_id.h"
+
+struct ctap_sink;
+
+/**
+ * struct ctap_buffer - what a sink needs in order to fill one ring
+ * @map: the ring as the sink sees it, if it can write there in place
+ * @memory: the sink's private buffer, unless that is on the chip
+ */
+struct ctap_buffer {
+	struct ctap_ringmap *map;
+	struct ctap_memory *memory;
+};
+
+/**
+ * struct ctap_sink_ops - how to get trace out of one kind of sink
+ * @alloc_buffer: prepare to fill a ring, in place too if that is allowed and
+ *	possible; may sleep
+ * @free_buffer: undo that; may sleep
+ * @start: start to capture into a span of the ring, or into the private buffer
+ *	if there is no span; sets &ctap_sink.capacity
+ * @level: roughly how many bytes it has captured since
+ * @flush: take in the trace that is on its way, and keep running
+ * @stop: take in the trace that is on its way, stop, and say what it holds
+ * @drain: after every @stop, put a part of that at a position in the ring
+ */
+struct ctap_sink_ops {
+	int (*alloc_buffer)(struct ctap_sink *sink, struct ctap_buffer *buffer,
+			    const struct ctap_ring *ring, bool in_place);
+	void (*free_buffer)(struct ctap_sink *sink, struct ctap_buffer *buffer);
+	int (*start)(struct ctap_sink *sink, const struct ctap_buffer *buffer,
+		     const struct ctap_span *span);
+	size_t (*level)(struct ctap_sink *sink);
+	int (*flush)(struct ctap_sink *sink);
+	int (*stop)(struct ctap_sink *sink, struct ctap_fill *fill);
+	void (*drain)(struct ctap_sink *sink, const struct ctap_fill *fill,
+		      const struct ctap_ring *ring, u64 pos);
+};
+
+/* Why trace was lost. */
+enum ctap_gap {
+	CTAP_GAP_WRAP,		/* the sink overwrote it */
+	CTAP_GAP_NO_ROOM,	/* the reader had not made room for it */
+	CTAP_GAP_BUSY,		/* another recording had the sink */
+	CTAP_GAP_SHARED,	/* other CPUs ran while the sink was drained */
+	CTAP_GAP_FAULT,		/* the hardware failed */
+	CTAP_NR_GAPS
+};
+
+struct ctap_sink_stats {
+	atomic64_t bytes;
+	atomic64_t bytes_copied;
+	atomic64_t drains;
+	atomic64_t gaps[CTAP_NR_GAPS];
+};
+
+/**
+ * struct ctap_sink_settings - what an administrator can tune
+ * @buffer_size: of the private buffer, in bytes
+ * @in_place: write straight into rings where possible
+ * @rate: the fastest that trace is expected to arrive, in bytes a microsecond
+ * @drain_limit: the most of a CPU's time that draining may take, in per cent
+ */
+struct ctap_sink_settings {
+	u32 buffer_size;
+	bool in_place;
+	u32 rate;
+	u32 drain_limit;
+};
+
+/**
+ * struct ctap_sink - a sink
+ * @cdev: the component
+ * @ops: how to drive it
+ * @id: the number by which an event names it
+ * @settings: read without a lock
+ * @stats: since probe
+ * @ids: the trace IDs of the single-CPU captures that end here
+ * @lock: serialises the CPUs that share it, and protects the rest
+ * @cpus: those whose trace is routed to it now
+ * @running: it has been started
+ * @capacity: how much it can hold since then
+ * @after_gap: trace was lost just before then
+ */
+struct ctap_sink {
+	struct ctap_device cdev;
+	const struct ctap_sink_ops *ops;
+	u32 id;
+	struct ctap_sink_settings settings;
+	struct ctap_sink_stats stats;
+	struct ctap_id_pool ids;
+
+	raw_spinlock_t lock;
+	struct cpumask cpus;
+	bool running;
+	size_t capacity;
+	bool after_gap;
+};
+
+extern const struct ctap_device_type ctap_etr_type;
+
+static inline struct ctap_sink *ctap_sink_of(struct ctap_device *cdev)
+{
+	return container_of(cdev, struct ctap_sink, cdev);
+}
+
+void ctap_sink_init(struct ctap_sink *sink, const struct ctap_sink_ops *ops,
+		    u32 buffer_size);
+void ctap_sink_assign_id(struct ctap_sink *sink);
+struct ctap_sink *ctap_sink_find(u32 id);
+int ctap_sink_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
+		    const struct ctap_span *span);
+
+#endif /* CTAP_CAPTURE_SINK_H */

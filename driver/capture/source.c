@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/cpumask.h>
+#include <linux/property.h>
+
+#include "capture/path.h"
+#include "topology/firmware.h"
+
+static int source_setup(struct ctap_device *cdev)
+{
+	struct ctap_source *source = ctap_source_of(cdev);
+	int cpu = ctap_of_read_cpu(cdev->dev);
+
+	if (cpu < 0) {
+		dev_warn(cdev->dev, "firmware ties this trace unit to no CPU that the kernel has\n");
+		return cpu;
+	}
+
+	cdev->index = cpu;
+	source->etm.regs = &cdev->regs;
+	source->etm.no_power_request =
+		device_property_present(cdev->dev, "qcom,skip-power-up");
+	return 0;
+}
+
+static int source_acquire(struct ctap_device *cdev)
+{
+	return ctap_etm_acquire(&ctap_source_of(cdev)->etm);
+}
+
+static void source_release(struct ctap_device *cdev)
+{
+	ctap_etm_release(&ctap_source_of(cdev)->etm);
+}
+
+const struct ctap_device_type ctap_etm_type = {
+	.prefix		= "etm",
+	.kind		= CTAP_ETM,
+	.size		= sizeof(struct ctap_source),
+	.setup		= source_setup,
+	.acquire	= source_acquire,
+	.release	= source_release,
+};
+
+struct ctap_source *ctap_source_find(unsigned int cpu)
+{
+	struct ctap_node *node;
+
+	lockdep_assert_held(&ctap_devices_lock);
+
+	ctap_for_each_node(node, &ctap_devices)
+		if (node->kind == CTAP_ETM && ctap_device_of(node)->index == cpu)
+			return ctap_source_of(ctap_device_of(node));
+	return NULL;
+}
+
+/* Asks the hardware of the whole default route, as a debugger comes and goes. */
+enum ctap_status ctap_source_status(struct ctap_source *source)
+{
+	const struct ctap_hop *hop;
+	struct ctap_route route;
+	int cpu = source->cdev.index;
+	int err;
+
+	lockdep_assert_held(&ctap_devices_lock);
+
+	if (!cpu_online(cpu))
+		return CTAP_STATUS_OFFLINE;
+
+	ctap_route_find(&source->cdev.node, NULL, source->default_sink, &route);
+	err = ctap_device_check(&source->cdev, cpu);
+	for (hop = route.hops + 1; !err && hop < route.hops + route.nr_hops; hop++)
+		err = ctap_device_check(ctap_hop_device(hop), ctap_hop_cpu(hop, cpu));
+
+	switch (err) {
+	case 0:
+		return route.length ? CTAP_STATUS_READY : CTAP_STATUS_NO_ROUTE;
+	case -EBUSY:
+		return CTAP_STATUS_CLAIMED;
+	case -EACCES:
+		return CTAP_STATUS_FORBIDDEN;
+	case -ENODEV:
+		return CTAP_STATUS_UNSUPPORTED;
+	default:
+		return CTAP_STATUS_STUCK;
+	}
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A CPU's trace unit, as the start of a route. */
+#ifndef CTAP_CAPTURE_SOURCE_H
+#define CTAP_CAPTURE_SOURCE_H
+
+#include "capture/device.h"
+#include "hw/etm.h"
+
+enum ctap_status {
+	CTAP_STATUS_READY,
+	CTAP_STATUS_OFFLINE,
+	CTAP_STATUS_NO_ROUTE,
+	CTAP_STATUS_FORBIDDEN,
+	CTAP_STATUS_CLAIMED,
+	CTAP_STATUS_STUCK,
+	CTAP_STATUS_UNSUPPORTED,
+};
+
+/**
+ * struct ctap_source - a trace unit
+ * @cdev: the component; its index is its CPU
+ * @etm: the hardware
+ * @default_sink: the administrator's choice, under ctap_devices_lock, or NULL
+ */
+struct ctap_source {
+	struct ctap_device cdev;
+	struct ctap_etm etm;
+	struct ctap_node *default_sink;
+};
+
+extern const struct ctap_device_type ctap_etm_type;
+
+static inline struct ctap_source *ctap_source_of(struct ctap_device *cdev)
+{
+	return container_of(cdev, struct ctap_source, cdev);
+}
+
+struct ctap_source *ctap_source_find(unsigned int cpu);
+enum ctap_status ctap_source_status(struct ctap_source *source);
+
+#endif /* CTAP_CAPTURE_SOURCE_H */

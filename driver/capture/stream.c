@@ -1,0 +1,436 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A TMC has no interrupt, so a timer on the traced CPU watches it fill. To
+ * drain it, the timer stops the trace unit, hands over what the sink holds, and
+ * starts both again. The traced program cannot run meanwhile, so on a private
+ * sink nothing of it is lost.
+ */
+
+#include <linux/percpu.h>
+#include <linux/sched.h>
+#include <linux/smp.h>
+
+#include "capture/batch.h"
+#include "capture/cpu.h"
+#include "capture/pace.h"
+#include "capture/sched.h"
+#include "capture/stream.h"
+
+/* How often to look for room in the ring, or for a shared sink to be free. */
+#define RETRY_NS	(250 * NSEC_PER_USEC)
+
+enum stream_state {
+	STREAM_OFF,
+	STREAM_RUNNING,
+	STREAM_WAITING,		/* cannot run now; the timer retries */
+	STREAM_HALTED,		/* cannot run until the job starts again */
+	STREAM_SUSPENDED,	/* the CPU may be without power */
+};
+
+/**
+ * struct stream - a CPU's trace
+ * @state: what it is doing
+ * @batch: has the job unless it is off, and is open while it is running
+ * @pace: the timer
+ * @parked: the timer is slow or off until the CPU leaves idle
+ * @resync: asks this CPU, from another, for a new synchronisation point
+ * @resync_pending: @resync has been sent
+ * @unrouted: gaps in captures that have no path from this CPU
+ */
+struct stream {
+	enum stream_state state;
+	struct ctap_batch batch;
+	struct ctap_pace pace;
+	bool parked;
+	call_single_data_t resync;
+	atomic_t resync_pending;
+	atomic64_t unrouted;
+};
+
+static DEFINE_PER_CPU(struct stream, streams);
+static bool shutting_down;
+
+static void stream_stall(struct stream *stream, enum ctap_gap gap)
+{
+	ctap_batch_stall(&stream->batch, &stream->batch.path->sink->stats.gaps[gap]);
+	stream->state = gap == CTAP_GAP_FAULT ? STREAM_HALTED : STREAM_WAITING;
+}
+
+static int unit_enable(const struct ctap_path *path)
+{
+	struct ctap_source *source = path->source;
+
+	return source->cdev.error ?:
+	       ctap_device_fault(&source->cdev, ctap_etm_enable(&source->etm));
+}
+
+static int unit_disable(const struct ctap_path *path)
+{
+	struct ctap_source *source = path->source;
+
+	return ctap_device_fault(&source->cdev, ctap_etm_disable(&source->etm));
+}
+
+/* Takes this CPU off a sink that it has stopped, or that others keep running. */
+static void path_leave(const struct ctap_path *path)
+{
+	ctap_path_close_links(path);
+	__cpumask_clear_cpu(smp_processor_id(), &path->sink->cpus);
+	ctap_path_vacate(path);
+}
+
+static bool sink_has_others(const struct ctap_path *path)
+{
+	return path->shared && cpumask_weight(&path->sink->cpus) > 1;
+}
+
+/* Ends a run. The last CPU to leave a sink takes all that is in it. */
+static void stream_disengage(struct stream *stream)
+{
+	const struct ctap_path *path = stream->batch.path;
+	struct ctap_sink *sink = path->sink;
+	int err = unit_disable(path);
+
+	raw_spin_lock(&sink->lock);
+	if (!sink_has_others(path)) {
+		ctap_batch_collect(&stream->batch);
+	} else {
+		if (sink->running)
+			err = ctap_device_fault(&sink->cdev, sink->ops->flush(sink)) ?: err;
+		ctap_batch_close(&stream->batch);
+	}
+	path_leave(path);
+	raw_spin_unlock(&sink->lock);
+
+	if ((err || sink->cdev.error) && ctap_batch_open(&stream->batch))
+		stream_stall(stream, CTAP_GAP_FAULT);
+	stream->state = STREAM_HALTED;
+}
+
+static void stream_run(struct stream *stream)
+{
+	stream->batch.output->stalled = false;
+	stream->state = STREAM_RUNNING;
+
+	if (unit_enable(stream->batch.path)) {
+		stream_disengage(stream);
+		if (ctap_batch_open(&stream->batch))
+			stream_stall(stream, CTAP_GAP_FAULT);
+	}
+}
+
+/* Returns with the sink running and the way to it open, or else stalled. */
+static bool stream_join(struct stream *stream)
+{
+	struct ctap_batch *batch = &stream->batch;
+	const struct ctap_path *path = batch->path;
+
+	if (!ctap_path_occupy(path, batch->output->capture->tenant)) {
+		stream_stall(stream, CTAP_GAP_BUSY);
+		return false;
+	}
+
+	if (!ctap_batch_start(batch) && !ctap_path_open_links(path)) {
+		__cpumask_set_cpu(smp_processor_id(), &path->sink->cpus);
+		return true;
+	}
+
+	if (cpumask_empty(&path->sink->cpus))
+		ctap_batch_collect(batch);
+	ctap_path_vacate(path);
+	if (batch->output || ctap_batch_open(batch))
+		stream_stall(stream, CTAP_GAP_FAULT);
+	return false;
+}
+
+static bool unit_can_run(const struct ctap_path *path, const struct ctap_job *job)
+{
+	const struct ctap_etm *etm = &path->source->etm;
+
+	return !ctap_path_refresh(path) &&
+	       (etm->loaded == job->config.serial || !ctap_etm_lacks(etm, &job->config));
+}
+
+/* Begins a run, or counts the gap if it cannot. */
+static void stream_engage(struct stream *stream)
+{
+	struct ctap_batch *batch = &stream->batch;
+	const struct ctap_path *path;
+	bool joined;
+
+	stream->state = STREAM_HALTED;
+	if (READ_ONCE(shutting_down) || !ctap_batch_open(batch))
+		return;
+
+	path = batch->path;
+	if (!path) {
+		ctap_batch_stall(batch, &stream->unrouted);
+		return;
+	}
+
+	ctap_cpu_distrust_if_dying();
+	if (!unit_can_run(path, batch->job)) {
+		stream_stall(stream, CTAP_GAP_FAULT);
+		return;
+	}
+	if (!ctap_batch_place(batch)) {
+		stream_stall(stream, CTAP_GAP_NO_ROOM);
+		return;
+	}
+
+	raw_spin_lock(&path->sink->lock);
+	joined = stream_join(stream);
+	raw_spin_unlock(&path->sink->lock);
+	if (!joined)
+		return;
+
+	ctap_etm_program(&path->source->etm, &batch->job->config, path->trace_id);
+	stream_run(stream);
+}
+
+/*
+ * After a shared sink has been drained, a decoder can only pick up the other
+ * CPUs' trace at a synchronisation point. Restarting a unit makes one at once.
+ */
+static void stream_resync(void *data)
+{
+	struct stream *stream = data;
+
+	atomic_set(&stream->resync_pending, 0);
+	if (stream->state == STREAM_RUNNING) {
+		unit_disable(stream->batch.path);
+		stream_run(stream);
+	}
+}
+
+static void resync_others(const struct ctap_sink *sink)
+{
+	int cpu;
+
+	for_each_cpu(cpu, &sink->cpus) {
+		struct stream *other = per_cpu_ptr(&streams, cpu);
+
+		if (cpu != smp_processor_id() &&
+		    !atomic_xchg(&other->resync_pending, 1) &&
+		    smp_call_function_single_async(cpu, &other->resync))
+			atomic_set(&other->resync_pending, 0);
+	}
+}
+
+/* Hands over what the sink holds, and starts on a new batch. */
+static void stream_drain(struct stream *stream)
+{
+	struct ctap_batch *batch = &stream->batch;
+	const struct ctap_path *path = batch->path;
+	struct ctap_sink *sink = path->sink;
+	bool placed, others;
+	int err = 0;
+
+	unit_disable(path);
+
+	raw_spin_lock(&sink->lock);
+	others = sink_has_others(path);
+	ctap_batch_collect(batch);
+
+	placed = ctap_batch_open(batch) && ctap_batch_place(batch);
+	if (placed || others)
+		err = ctap_batch_start(batch);
+	if (others) {
+		sink->after_gap = true;
+		resync_others(sink);
+	}
+	if (!placed || err)
+		path_leave(path);
+	raw_spin_unlock(&sink->lock);
+
+	if (placed && !err)
+		stream_run(stream);
+	else if (batch->output)
+		stream_stall(stream, err ? CTAP_GAP_FAULT : CTAP_GAP_NO_ROOM);
+	else
+		stream->state = STREAM_HALTED;
+}
+
+static size_t stream_level(const struct stream *stream)
+{
+	struct ctap_sink *sink = stream->batch.path->sink;
+	size_t level;
+
+	raw_spin_lock(&sink->lock);
+	level = sink->running ? sink->ops->level(sink) : sink->capacity;
+	raw_spin_unlock(&sink->lock);
+	return level;
+}
+
+/* Snapshots are meant to wrap, so nothing drains them. */
+static bool stream_is_paced(const struct stream *stream)
+{
+	return stream->state == STREAM_RUNNING && !stream->batch.output->ring.overwrite;
+}
+
+/* The time until the stream needs attention, or 0 if it never will. */
+static u64 stream_period(const struct stream *stream, size_t level)
+{
+	size_t capacity;
+
+	if (!stream_is_paced(stream))
+		return stream->state == STREAM_WAITING ? RETRY_NS : 0;
+
+	capacity = ctap_batch_capacity(&stream->batch);
+	return 1 + ctap_pace_period(stream->batch.path->sink,
+				    capacity - min(level, capacity));
+}
+
+static void stream_arm(struct stream *stream, bool sink_is_empty)
+{
+	bool look = stream_is_paced(stream) && !sink_is_empty;
+	u64 period = stream_period(stream, look ? stream_level(stream) : 0);
+
+	stream->parked = false;
+	if (period)
+		ctap_pace_arm(&stream->pace, period);
+}
+
+static enum hrtimer_restart stream_tick(struct hrtimer *timer)
+{
+	struct stream *stream = container_of(timer, struct stream, pace.timer);
+	size_t level = 0;
+	u64 period;
+
+	/* Hotplug moves even a pinned timer to another CPU. */
+	if (stream != this_cpu_ptr(&streams))
+		return HRTIMER_NORESTART;
+
+	ctap_pace_enter(&stream->pace);
+	if (stream->state == STREAM_WAITING)
+		stream_engage(stream);
+
+	if (stream_is_paced(stream)) {
+		level = stream_level(stream);
+		if (ctap_batch_is_due(&stream->batch, level)) {
+			stream_drain(stream);
+			level = 0;
+		}
+	}
+
+	period = stream_period(stream, level);
+	if (!period)
+		return HRTIMER_NORESTART;
+	if (stream->state == STREAM_RUNNING)
+		period = max(period, ctap_pace_rest(&stream->pace, stream->batch.path->sink));
+
+	/* All that an idle CPU can trace is the kernel's interrupt handlers. */
+	stream->parked = is_idle_task(current) && ctap_sched_is_watched();
+	if (!stream->parked)
+		ctap_pace_arm(&stream->pace, period);
+	else if (stream->batch.job->config.kernel)
+		ctap_pace_arm(&stream->pace, max_t(u64, period, NSEC_PER_MSEC));
+	return HRTIMER_NORESTART;
+}
+
+/* A CPU has one trace unit, and so runs one job at a time. */
+bool ctap_stream_is_free(void)
+{
+	return this_cpu_ptr(&streams)->state == STREAM_OFF;
+}
+
+/* Cannot fail: whatever keeps the job from being traced is counted as a gap. */
+void ctap_stream_start(struct ctap_job *job)
+{
+	struct stream *stream = this_cpu_ptr(&streams);
+
+	stream->batch.job = job;
+	ctap_sched_set_context(&job->config, current);
+	stream_engage(stream);
+	stream_arm(stream, stream->state == STREAM_RUNNING &&
+			   !sink_has_others(stream->batch.path));
+}
+
+/* Does nothing unless @job is the one that was started last. */
+void ctap_stream_stop(const struct ctap_job *job)
+{
+	struct stream *stream = this_cpu_ptr(&streams);
+
+	if (stream->batch.job != job)
+		return;
+
+	if (stream->state == STREAM_RUNNING)
+		stream_disengage(stream);
+	stream->state = STREAM_OFF;
+	stream->batch.job = NULL;
+}
+
+/* Empties the sink and lets go of the hardware, before the CPU loses power. */
+void ctap_stream_suspend(void)
+{
+	struct stream *stream = this_cpu_ptr(&streams);
+
+	if (stream->state == STREAM_RUNNING)
+		stream_disengage(stream);
+	if (stream->state != STREAM_OFF)
+		stream->state = STREAM_SUSPENDED;
+}
+
+/*
+ * Timekeeping may still be suspended, so the timer is not armed here. It has
+ * kept running, or else it is armed when the CPU leaves idle.
+ */
+void ctap_stream_resume(void)
+{
+	struct stream *stream = this_cpu_ptr(&streams);
+
+	if (stream->state != STREAM_SUSPENDED)
+		return;
+
+	ctap_sched_set_context(&stream->batch.job->config, current);
+	stream_engage(stream);
+	stream->parked = true;
+}
+
+/* Stops this CPU's trace, and any CPU's from starting again. */
+void ctap_stream_shut_down(void)
+{
+	WRITE_ONCE(shutting_down, true);
+	ctap_stream_suspend();
+}
+
+/* The scheduler is about to run @next. */
+void ctap_stream_switch(const struct task_struct *next)
+{
+	struct stream *stream = this_cpu_ptr(&streams);
+
+	if (stream->state == STREAM_OFF)
+		return;
+
+	ctap_sched_set_context(&stream->batch.job->config, next);
+	if (stream->parked && !is_idle_task(next))
+		stream_arm(stream, false);
+}
+
+u64 ctap_stream_unrouted(unsigned int cpu)
+{
+	return atomic64_read(&per_cpu(streams, cpu).unrouted);
+}
+
+void ctap_stream_init(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct stream *stream = per_cpu_ptr(&streams, cpu);
+
+		ctap_pace_init(&stream->pace, stream_tick);
+		stream->resync.func = stream_resync;
+		stream->resync.info = stream;
+	}
+}
+
+/* All streams are off, but a timer or an IPI may still be on its way. */
+void ctap_stream_exit(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		hrtimer_cancel(&per_cpu(streams, cpu).pace.timer);
+	kick_all_cpus_sync();
+}

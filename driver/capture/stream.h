@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The trace that a CPU is producing now. */
+#ifndef CTAP_CAPTURE_STREAM_H
+#define CTAP_CAPTURE_STREAM_H
+
+#include "capture/output.h"
+
+/* These act on the calling CPU, and need interrupts off. */
+bool ctap_stream_is_free(void);
+void ctap_stream_start(struct ctap_job *job);
+void ctap_stream_stop(const struct ctap_job *job);
+void ctap_stream_suspend(void);
+void ctap_stream_resume(void);
+void ctap_stream_shut_down(void);
+void ctap_stream_switch(const struct task_struct *next);
+
+u64 ctap_stream_unrouted(unsigned int cpu);
+void ctap_stream_init(void);
+void ctap_stream_exit(void);
+
+#endif /* CTAP_CAPTURE_STREAM_H */

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CTAP_COMPAT_BUS_H
+#define CTAP_COMPAT_BUS_H
+
+#include <compat-probes.h>
+
+/* What a driver's remove callback returns, and its last statement. */
+#ifdef HAVE_AMBA_REMOVE_VOID
+#define ctap_amba_remove_t	void
+#define CTAP_AMBA_REMOVED
+#else
+#define ctap_amba_remove_t	int
+#define CTAP_AMBA_REMOVED	0
+#endif
+
+#endif /* CTAP_COMPAT_BUS_H */

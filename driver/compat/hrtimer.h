@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CTAP_COMPAT_HRTIMER_H
+#define CTAP_COMPAT_HRTIMER_H
+
+#include <linux/hrtimer.h>
+
+#include <compat-probes.h>
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*fn)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = fn;
+}
+#endif
+
+#endif /* CTAP_COMPAT_HRTIMER_H */

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CTAP_COMPAT_SCHED_H
+#define CTAP_COMPAT_SCHED_H
+
+#include <compat-probes.h>
+
+/* A sched_switch probe's last parameters. CFI needs them to be exact. */
+#ifdef HAVE_SCHED_SWITCH_STATE
+#define CTAP_SWITCH_TO(next)	struct task_struct *next, unsigned int state
+#else
+#define CTAP_SWITCH_TO(next)	struct task_struct *next
+#endif
+
+#endif /* CTAP_COMPAT_SCHED_H */

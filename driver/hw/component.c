@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/delay.h>
+
+#include "hw/component.h"
+
+#define CS_LAR_KEY		0xc5acce55
+
+#define CS_CLAIM_DEBUGGER	BIT(0)
+#define CS_CLAIM_SELF_HOSTED	BIT(1)
+
+/*
+ * Waits run with interrupts off. The longest honest one is a flush through a
+ * full ETF, which takes some hundreds of microseconds on a slow trace bus.
+ */
+#define POLL_LIMIT_US		2000
+
+int __ctap_poll(struct ctap_regs *regs, u32 offset, u32 mask, u32 want,
+		const char *what)
+{
+	unsigned int us;
+	u32 val;
+
+	for (us = 0; us < POLL_LIMIT_US; us++) {
+		val = ctap_read(regs, offset);
+		if ((val & mask) == want)
+			return 0;
+		udelay(1);
+	}
+
+	regs->timeout_name = what;
+	regs->timeout_value = val;
+	return -ETIMEDOUT;
+}
+
+/* The designer and part number, without the revision. */
+u32 ctap_peripheral_id(const struct ctap_regs *regs)
+{
+	return (ctap_read(regs, CS_PIDR0) & 0xff) |
+	       (ctap_read(regs, CS_PIDR1) & 0xff) << 8 |
+	       (ctap_read(regs, CS_PIDR2) & 0x0f) << 16;
+}
+
+void ctap_unlock(const struct ctap_regs *regs)
+{
+	ctap_write(regs, CS_LAR, CS_LAR_KEY);
+	mb();	/* writes are ignored until the key has arrived */
+}
+
+void ctap_lock(const struct ctap_regs *regs)
+{
+	mb();	/* earlier writes must arrive while they still count */
+	ctap_write(regs, CS_LAR, 0);
+}
+
+/**
+ * ctap_claim() - unlock a component and take it for self-hosted trace
+ * @regs: the component
+ *
+ * A self-hosted tag that is already set was left by an earlier kernel, since
+ * no other driver can be bound to the device.
+ *
+ * Return: 0, or -EBUSY if an external debugger has the component.
+ */
+int ctap_claim(const struct ctap_regs *regs)
+{
+	if (ctap_read(regs, CS_CLAIMCLR) & CS_CLAIM_DEBUGGER)
+		return -EBUSY;
+
+	ctap_unlock(regs);
+	ctap_write(regs, CS_CLAIMSET, CS_CLAIM_SELF_HOSTED);
+
+	/* The debugger may have come in between, and then it wins. */
+	if (ctap_read(regs, CS_CLAIMCLR) & CS_CLAIM_DEBUGGER) {
+		ctap_disclaim(regs);
+		return -EBUSY;
+	}
+	return 0;
+}
+
+void ctap_disclaim(const struct ctap_regs *regs)
+{
+	ctap_write(regs, CS_CLAIMCLR, CS_CLAIM_SELF_HOSTED);
+	ctap_lock(regs);
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What every CoreSight component has: a register frame, a lock, claim tags. */
+#ifndef CTAP_HW_COMPONENT_H
+#define CTAP_HW_COMPONENT_H
+
+#include <linux/device.h>
+#include <linux/io.h>
+#include <linux/types.h>
+
+#define CS_CLAIMSET	0xfa0
+#define CS_CLAIMCLR	0xfa4
+#define CS_LAR		0xfb0
+#define CS_AUTHSTATUS	0xfb8
+#define CS_DEVARCH	0xfbc
+#define CS_DEVID	0xfc8
+#define CS_PIDR0	0xfe0
+#define CS_PIDR1	0xfe4
+#define CS_PIDR2	0xfe8
+
+/* Fields of CS_AUTHSTATUS, and the values that each can take */
+#define CS_AUTH_NS_INVASIVE	GENMASK(1, 0)
+#define CS_AUTH_NS_NONINVASIVE	GENMASK(3, 2)
+#define CS_AUTH_DISABLED	2
+#define CS_AUTH_ENABLED		3
+
+/**
+ * struct ctap_regs - a component's registers
+ * @base: the mapped frame
+ * @timeout_name: the register that the last failed wait was for
+ * @timeout_value: what it read then
+ *
+ * Nothing in hw/ logs, because it may run under the scheduler's locks.
+ */
+struct ctap_regs {
+	void __iomem *base;
+	const char *timeout_name;
+	u32 timeout_value;
+};
+
+static inline u32 ctap_read(const struct ctap_regs *regs, u32 offset)
+{
+	return readl_relaxed(regs->base + offset);
+}
+
+static inline void ctap_write(const struct ctap_regs *regs, u32 offset, u32 val)
+{
+	writel_relaxed(val, regs->base + offset);
+}
+
+/*
+ * Writes to different components may arrive in any order, and are posted.
+ * Reading one back proves that it took effect before whatever comes next.
+ */
+static inline void ctap_write_sync(const struct ctap_regs *regs, u32 offset,
+				   u32 val)
+{
+	ctap_write(regs, offset, val);
+	readl(regs->base + offset);
+	mb();	/* keep later register writes behind the read */
+}
+
+int __ctap_poll(struct ctap_regs *regs, u32 offset, u32 mask, u32 want,
+		const char *what);
+
+/* Wait for (register & mask) == want. Returns 0 or -ETIMEDOUT. */
+#define ctap_poll(regs, offset, mask, want) \
+	__ctap_poll(regs, offset, mask, want, #offset)
+
+u32 ctap_peripheral_id(const struct ctap_regs *regs);
+void ctap_unlock(const struct ctap_regs *regs);
+void ctap_lock(const struct ctap_regs *regs);
+int ctap_claim(const struct ctap_regs *regs);
+void ctap_disclaim(const struct ctap_regs *regs);
+
+#endif /* CTAP_HW_COMPONENT_H */

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The ETMv4 trace unit. It shares a power domain with its CPU, so everything
+ * that touches registers must run on that CPU, with interrupts off.
+ */
+#ifndef CTAP_HW_ETM_H
+#define CTAP_HW_ETM_H
+
+#include <linux/bitmap.h>
+
+#include "hw/component.h"
+#include "hw/etm_regs.h"
+
+/**
+ * struct ctap_etm_config - what to trace, whichever unit does it
+ * @serial: the same in two configurations only if all else is
+ * @options: TRCCONFIGR bits
+ * @cycle_threshold: the fewest cycles worth a count; 0 for the default
+ * @user: trace EL0
+ * @kernel: trace the kernel's exception level
+ */
+struct ctap_etm_config {
+	u64 serial;
+	u32 options;
+	u16 cycle_threshold;
+	bool user;
+	bool kernel;
+};
+
+/**
+ * struct ctap_etm - a trace unit
+ * @regs: its registers
+ * @idr: the ID registers, once @identified
+ * @authstatus: TRCAUTHSTATUS when the unit was last acquired
+ * @devarch: TRCDEVARCH
+ * @identified: the unit has been powered at least once since probe
+ * @no_power_request: firmware says that TRCPDCR must be left alone
+ * @loaded: the serial of the configuration in the registers, or 0
+ * @shadow: the last value written to each register
+ * @known: which entries of @shadow the hardware still holds
+ */
+struct ctap_etm {
+	struct ctap_regs *regs;
+	u32 idr[ETM_NR_IDRS];
+	u32 authstatus;
+	u32 devarch;
+	bool identified;
+	bool no_power_request;
+	u64 loaded;
+	u32 shadow[ETM_PROGRAM_END / 4];
+	DECLARE_BITMAP(known, ETM_PROGRAM_END / 4);
+};
+
+int ctap_etm_acquire(struct ctap_etm *etm);
+void ctap_etm_release(struct ctap_etm *etm);
+int ctap_etm_enable(struct ctap_etm *etm);
+int ctap_etm_disable(struct ctap_etm *etm);
+
+void ctap_etm_config_seal(struct ctap_etm_config *config);
+const char *ctap_etm_lacks(const struct ctap_etm *etm,
+			   const struct ctap_etm_config *config);
+void ctap_etm_program(struct ctap_etm *etm,
+		      const struct ctap_etm_config *config, u8 trace_id);
+
+#endif /* CTAP_HW_ETM_H */

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The ETMv4 register map, with the names of Arm IHI 0064. */
+#ifndef CTAP_HW_ETM_REGS_H
+#define CTAP_HW_ETM_REGS_H
+
+#include <linux/bits.h>
+
+#define TRCPRGCTLR		0x004
+#define   PRGCTLR_EN		BIT(0)
+#define TRCPROCSELR		0x008
+#define TRCSTATR		0x00c
+#define   STATR_IDLE		BIT(0)
+#define   STATR_PMSTABLE	BIT(1)
+#define TRCCONFIGR		0x010
+#define   CONFIGR_RES1		BIT(0)
+#define   CONFIGR_BB		BIT(3)
+#define   CONFIGR_CCI		BIT(4)
+#define   CONFIGR_CID		BIT(6)
+#define   CONFIGR_VMID		BIT(7)
+#define   CONFIGR_TS		BIT(11)
+#define   CONFIGR_RS		BIT(12)
+#define   CONFIGR_VMIDOPT	BIT(15)
+#define TRCAUXCTLR		0x018
+#define TRCEVENTCTL0R		0x020
+#define TRCEVENTCTL1R		0x024
+#define TRCSTALLCTLR		0x02c
+#define TRCTSCTLR		0x030
+#define TRCSYNCPR		0x034
+#define TRCCCCTLR		0x038
+#define TRCBBCTLR		0x03c
+#define TRCTRACEIDR		0x040
+#define TRCQCTLR		0x044
+#define TRCVICTLR		0x080
+#define   VICTLR_EVENT		GENMASK(7, 0)
+#define   VICTLR_SSSTATUS	BIT(9)
+#define   VICTLR_EXLEVEL	GENMASK(23, 16)
+#define TRCVIIECTLR		0x084
+#define TRCVISSCTLR		0x088
+#define TRCVIPCSSCTLR		0x08c
+#define TRCSEQEVR(n)		(0x100 + 4 * (n))
+#define TRCSEQRSTEVR		0x118
+#define TRCSEQSTR		0x11c
+#define TRCCNTRLDVR(n)		(0x140 + 4 * (n))
+#define TRCCNTCTLR(n)		(0x150 + 4 * (n))
+#define   CNTCTLR_CNTEVENT	GENMASK(7, 0)
+#define   CNTCTLR_RLDEVENT	GENMASK(15, 8)
+#define   CNTCTLR_RLDSELF	BIT(16)
+#define TRCCNTVR(n)		(0x160 + 4 * (n))
+#define TRCIDR(n)		((n) < 8 ? 0x1e0 + 4 * (n) : 0x160 + 4 * (n))
+#define   IDR0_TRCBB		BIT(5)
+#define   IDR0_TRCCCI		BIT(7)
+#define   IDR0_RETSTACK		BIT(9)
+#define   IDR0_QFILT		BIT(14)
+#define   IDR0_TSSIZE		GENMASK(28, 24)
+#define   IDR1_VERSION		GENMASK(11, 4)
+#define   IDR2_CIDSIZE		GENMASK(9, 5)
+#define   IDR2_VMIDSIZE		GENMASK(14, 10)
+#define   IDR2_VMIDOPT		GENMASK(30, 29)
+#define   IDR3_CCITMIN		GENMASK(11, 0)
+#define   IDR3_NUMPROC		(GENMASK(30, 28) | GENMASK(13, 12))
+#define   IDR3_EXLEVEL		GENMASK(23, 16)
+#define   IDR3_SYNCPR_FIXED	BIT(25)
+#define   IDR3_STALLCTL		BIT(26)
+#define   IDR4_NUMACPAIRS	GENMASK(3, 0)
+#define   IDR4_NUMPC		GENMASK(15, 12)
+#define   IDR4_NUMRSPAIR	GENMASK(19, 16)
+#define   IDR4_NUMSSCC		GENMASK(23, 20)
+#define   IDR5_NUMSEQSTATE	GENMASK(27, 25)
+#define   IDR5_NUMCNTR		GENMASK(30, 28)
+#define TRCRSCTLR(n)		(0x200 + 4 * (n))
+#define   RSCTLR_COUNTER(n)	(2 << 16 | BIT(n))
+#define   RSCTLR_STATE(n)	(2 << 16 | BIT(4 + (n)))
+#define TRCSSCCR(n)		(0x280 + 4 * (n))
+#define TRCOSLAR		0x300
+#define TRCOSLSR		0x304
+#define   OSLSR_OSLK		BIT(1)
+#define   OSLSR_OSLM		(GENMASK(4, 3) | BIT(0))
+#define TRCPDCR			0x310
+#define   PDCR_PU		BIT(3)
+#define TRCPDSR			0x314
+#define   PDSR_POWER		BIT(0)
+#define TRCACVR(n)		(0x400 + 8 * (n))
+#define TRCACATR(n)		(0x480 + 8 * (n))
+#define   ACATR_EXLEVEL		GENMASK(15, 8)
+
+/* Non-secure levels in the EXLEVEL fields, above the four secure ones */
+#define EXLEVEL_NS(el)		BIT(4 + (el))
+
+/* An event names a resource selector. The first two are constants. */
+#define EVENT_NEVER		0
+#define EVENT_ALWAYS		1
+
+#define ETM_NR_IDRS		14
+
+/* Everything that ctap_etm_program() writes lies below this offset. */
+#define ETM_PROGRAM_END		0x500
+
+#endif /* CTAP_HW_ETM_REGS_H */

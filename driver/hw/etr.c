@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/bitfield.h>
+#include <linux/kernel.h>
+
+#include "hw/etr.h"
+
+#define PID_SOC600_ETR		0xbb9e8
+
+#define DEVID_WIDTH_VALID	BIT(16)
+#define DEVID_WIDTH		GENMASK(23, 17)
+#define DEVID_NO_SCATTER	BIT(24)
+
+#define AXICTL_PROT		GENMASK(1, 0)
+#define   PROT_NON_SECURE	2
+#define AXICTL_CACHE		GENMASK(5, 2)
+#define AXICTL_SCATTER		BIT(7)
+#define AXICTL_BURST		GENMASK(11, 8)
+#define AXICTL_READ_CACHE	GENMASK(19, 16)
+
+/* An ETR that does not state its address width is a SoC-400 one. */
+#define SOC400_ADDRESS_BITS	40
+
+void ctap_etr_identify(struct ctap_etr *etr)
+{
+	u32 devid = ctap_read(etr->regs, CS_DEVID);
+	unsigned int bits = FIELD_GET(DEVID_WIDTH, devid);
+
+	if (ctap_peripheral_id(etr->regs) == PID_SOC600_ETR)
+		etr->features |= ETR_KEEPS_POINTERS | ETR_READ_CACHE_FIELD;
+	if (!(devid & DEVID_NO_SCATTER))
+		etr->features |= ETR_SCATTER_GATHER;
+
+	if (!(devid & DEVID_WIDTH_VALID) || bits < 32 || bits > 64)
+		bits = SOC400_ADDRESS_BITS;
+	etr->address_bits = bits;
+}
+
+/* As ctap_tmc_acquire(), or -EACCES if only secure software may use it. */
+int ctap_etr_acquire(struct ctap_etr *etr)
+{
+	u32 auth = ctap_read(etr->regs, CS_AUTHSTATUS);
+	u32 axictl;
+	int err;
+
+	if (FIELD_GET(CS_AUTH_NS_INVASIVE, auth) != CS_AUTH_ENABLED)
+		return -EACCES;
+
+	err = ctap_tmc_acquire(etr->regs);
+	if (err)
+		return err;
+
+	/* All cache bits set: write-back, as the CPUs map the same memory. */
+	axictl = ctap_read(etr->regs, TMC_AXICTL);
+	axictl &= ~(AXICTL_PROT | AXICTL_SCATTER | AXICTL_BURST);
+	axictl |= PROT_NON_SECURE | AXICTL_CACHE;
+	axictl |= FIELD_PREP(AXICTL_BURST, etr->burst);
+	if (etr->features & ETR_READ_CACHE_FIELD)
+		axictl |= AXICTL_READ_CACHE;
+	etr->axictl = axictl;
+	etr->target.size = 0;
+
+	ctap_write(etr->regs, TMC_MODE, MODE_CIRCULAR);
+	return 0;
+}
+
+static void etr_write_pair(const struct ctap_etr *etr, u32 low, u32 high,
+			   u64 val)
+{
+	ctap_write(etr->regs, low, lower_32_bits(val));
+	ctap_write(etr->regs, high, upper_32_bits(val));
+}
+
+int ctap_etr_start(struct ctap_etr *etr, const struct ctap_etr_target *target)
+{
+	const struct ctap_etr_target *old = &etr->target;
+	int err;
+
+	err = ctap_poll(etr->regs, TMC_STS, STS_READY, STS_READY);
+	if (err)
+		return err;
+
+	if (!old->size || old->scattered != target->scattered)
+		ctap_write(etr->regs, TMC_AXICTL,
+			   etr->axictl | (target->scattered ? AXICTL_SCATTER : 0));
+	if (!old->size || old->base != target->base)
+		etr_write_pair(etr, TMC_DBALO, TMC_DBAHI, target->base);
+	if (old->size != target->size)
+		ctap_write(etr->regs, TMC_RSZ, target->size / TMC_WORD);
+	etr->target = *target;
+
+	if (etr->features & ETR_KEEPS_POINTERS) {
+		etr_write_pair(etr, TMC_RRP, TMC_RRPHI, target->base);
+		etr_write_pair(etr, TMC_RWP, TMC_RWPHI, target->base);
+		ctap_write(etr->regs, TMC_STS, 0);
+	}
+
+	/* The CPU must be done with the buffer before the ETR writes to it. */
+	mb();
+	ctap_tmc_enable(etr->regs);
+	return 0;
+}
+
+/* As ctap_tmc_level(), with a whole bus address as the pointer. */
+void ctap_etr_level(const struct ctap_etr *etr, struct ctap_tmc_level *level)
+{
+	dma_addr_t base = etr->target.base;
+
+	ctap_tmc_level(etr->regs, level);
+
+	/* A flat buffer is smaller than 4 GiB, which implies the high half. */
+	if (etr->target.scattered)
+		level->pointer |= (u64)ctap_read(etr->regs, TMC_RWPHI) << 32;
+	else
+		level->pointer = base + lower_32_bits(level->pointer - base);
+}
+
+/**
+ * ctap_etr_stop() - stop an ETR and learn what it wrote
+ * @etr: the ETR
+ * @level: receives the result
+ *
+ * Return: 0 if the ETR has let go of its buffer, or else -ETIMEDOUT.
+ */
+int ctap_etr_stop(struct ctap_etr *etr, struct ctap_tmc_level *level)
+{
+	int err = ctap_tmc_stop(etr->regs);
+
+	ctap_etr_level(etr, level);
+	ctap_tmc_disable(etr->regs);
+	level->timed_out = err;
+	if (err)
+		return ctap_poll(etr->regs, TMC_STS, STS_READY, STS_READY);
+
+	/* Read the buffer only after the status that says it is complete. */
+	rmb();
+	return 0;
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One table gives format/ its text, the parser its fields, and what is reserved. */
+
+#include <linux/pid_namespace.h>
+#include <asm/virt.h>
+
+#include <coretap.h>
+
+#include "capture/sched.h"
+#include "perf/attr.h"
+
+enum config_word { CONFIG, CONFIG1, CONFIG2, CONFIG3, NR_WORDS };
+
+static const char * const word_names[] = {
+	"config", "config1", "config2", "config3"
+};
+
+enum field_id {
+	FIELD_BRANCH_BROADCAST,
+	FIELD_CYCACC,
+	FIELD_CONTEXTID1,
+	FIELD_CONTEXTID2,
+	FIELD_TIMESTAMP,
+	FIELD_RETSTACK,
+	FIELD_SINKID,
+	FIELD_CC_THRESHOLD,
+	NR_FIELDS
+};
+
+/**
+ * struct field - a field of the attributes
+ * @attr: its file in format/
+ * @word: which word it is in
+ * @low: its first bit
+ * @high: its last bit
+ * @options: for a flag, the TRCCONFIGR bits that perf's decoder takes it to set
+ */
+struct field {
+	struct device_attribute attr;
+	enum config_word word;
+	u8 low;
+	u8 high;
+	u32 options;
+};
+
+const struct ctap_client ctap_perf_client = { .name = "perf" };
+
+static ssize_t field_show(struct device *dev, struct device_attribute *attr,
+			  char *buf)
+{
+	const struct field *field = container_of(attr, struct field, attr);
+	const char *word = word_names[field->word];
+
+	if (field->low == field->high)
+		return sysfs_emit(buf, "%s:%u\n", word, field->low);
+	return sysfs_emit(buf, "%s:%u-%u\n", word, field->low, field->high);
+}
+
+#define FLAG(name, bit, options) \
+	{ __ATTR(name, 0444, field_show, NULL), CONFIG, bit, bit, options }
+#define RANGE(name, word, bits) \
+	{ __ATTR(name, 0444, field_show, NULL), word, bits##_LO, bits##_HI }
+
+static struct field fields[NR_FIELDS] = {
+	[FIELD_BRANCH_BROADCAST] =
+		FLAG(branch_broadcast, CORETAP_CFG_BRANCH_BROADCAST, CONFIGR_BB),
+	[FIELD_CYCACC] = FLAG(cycacc, CORETAP_CFG_CYCACC, CONFIGR_CCI),
+	[FIELD_CONTEXTID1] = FLAG(contextid1, CORETAP_CFG_CONTEXTID1, CONFIGR_CID),
+	[FIELD_CONTEXTID2] =
+		FLAG(contextid2, CORETAP_CFG_CONTEXTID2, CONFIGR_VMID | CONFIGR_VMIDOPT),
+	[FIELD_TIMESTAMP] = FLAG(timestamp, CORETAP_CFG_TIMESTAMP, CONFIGR_TS),
+	[FIELD_RETSTACK] = FLAG(retstack, CORETAP_CFG_RETSTACK, CONFIGR_RS),
+	[FIELD_SINKID] = RANGE(sinkid, CONFIG2, CORETAP_CFG2_SINKID),
+	[FIELD_CC_THRESHOLD] = RANGE(cc_threshold, CONFIG3, CORETAP_CFG3_CC_THRESHOLD),
+};
+
+/* Whichever of the two context ID registers this kernel keeps the PID in. */
+static ssize_t contextid_show(struct device *dev, struct device_attribute *attr,
+			      char *buf)
+{
+	enum field_id id = is_kernel_in_hyp_mode() ? FIELD_CONTEXTID2 : FIELD_CONTEXTID1;
+
+	return field_show(dev, &fields[id].attr, buf);
+}
+static DEVICE_ATTR_RO(contextid);
+
+static struct attribute *format_attrs[] = {
+	&dev_attr_contextid.attr,
+	&fields[FIELD_BRANCH_BROADCAST].attr.attr,
+	&fields[FIELD_CYCACC].attr.attr,
+	&fields[FIELD_CONTEXTID1].attr.attr,
+	&fields[FIELD_CONTEXTID2].attr.attr,
+	&fields[FIELD_TIMESTAMP].attr.attr,
+	&fields[FIELD_RETSTACK].attr.attr,
+	&fields[FIELD_SINKID].attr.attr,
+	CTAP_HAS_CONFIG3 ? &fields[FIELD_CC_THRESHOLD].attr.attr : NULL,
+	NULL
+};
+
+const struct attribute_group ctap_format_group = {
+	.name = "format",
+	.attrs = format_attrs,
+};
+
+/* Moves each field from @words into @values, which leaves the reserved bits. */
+static int split_words(u64 *words, u32 *values)
+{
+	unsigned int i;
+
+	for (i = 0; i < NR_FIELDS; i++) {
+		u64 mask = GENMASK_ULL(fields[i].high, fields[i].low);
+
+		values[i] = (words[fields[i].word] & mask) >> fields[i].low;
+		words[fields[i].word] &= ~mask;
+	}
+
+	for (i = 0; i < NR_WORDS; i++) {
+		if (words[i]) {
+			ctap_explain(&ctap_perf_client, "reserved bits %#llx are set in %s",
+				     words[i], word_names[i]);
+			return -EINVAL;
+		}
+	}
+	return 0;
+}
+
+/* Returns 0, or -EINVAL with the cause in the kernel log. */
+int ctap_attr_parse(const struct perf_event_attr *attr,
+		    struct ctap_etm_config *config, u32 *sink_id)
+{
+	u64 words[NR_WORDS] = {
+		attr->config, attr->config1, attr->config2, ctap_attr_config3(attr)
+	};
+	u32 values[NR_FIELDS];
+	unsigned int i;
+	int err;
+
+	err = split_words(words, values);
+	if (err)
+		return err;
+
+	if (values[FIELD_CONTEXTID2] && !is_kernel_in_hyp_mode()) {
+		ctap_explain(&ctap_perf_client,
+			     "contextid2 needs a kernel that runs at EL2; use contextid");
+		return -EINVAL;
+	}
+
+	for (i = 0; i < NR_FIELDS; i++)
+		if (values[i])
+			config->options |= fields[i].options;
+
+	/* The hardware has the root namespace's PIDs, which others may not see. */
+	if (config->options & CTAP_CONTEXT_OPTIONS &&
+	    task_active_pid_ns(current) != &init_pid_ns) {
+		config->options &= ~(CTAP_CONTEXT_OPTIONS | CONFIGR_VMIDOPT);
+		ctap_explain(&ctap_perf_client,
+			     "context IDs are withheld outside the root PID namespace");
+	}
+
+	config->cycle_threshold = values[FIELD_CC_THRESHOLD];
+	config->user = !attr->exclude_user;
+	config->kernel = !attr->exclude_kernel;
+	ctap_etm_config_seal(config);
+	*sink_id = values[FIELD_SINKID];
+	return 0;
+}

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An event's life, from perf_event_open() to close(). */
+
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "capture/sched.h"
+#include "capture/stream.h"
+#include "perf/attr.h"
+#include "perf/event.h"
+
+static bool strict_sink;
+module_param(strict_sink, bool, 0644);
+MODULE_PARM_DESC(strict_sink,
+		 "Refuse an event if a CPU cannot reach the sink that it names");
+
+static bool is_cpu_wide(const struct perf_event *event)
+{
+	return !(event->attach_state & PERF_ATTACH_TASK);
+}
+
+static void event_destroy(struct perf_event *event)
+{
+	struct ctap_event *ev = event->pmu_private;
+
+	if (is_cpu_wide(event))
+		ctap_sched_unwatch();
+	ctap_capture_put(ev->capture);
+	kfree(ev);
+}
+
+static int event_watch_switches(const struct ctap_event *ev)
+{
+	int err = ctap_sched_watch(&ev->job.config);
+
+	if (err != -EOPNOTSUPP)
+		return err;
+
+	ctap_explain(&ctap_perf_client,
+		     "context IDs for a whole CPU need CONFIG_PID_IN_CONTEXTIDR or CONFIG_TRACEPOINTS");
+	return -EINVAL;
+}
+
+static int event_open(struct ctap_event *ev)
+{
+	struct perf_event *event = ev->event;
+	struct ctap_request request = {
+		.client = &ctap_perf_client,
+		.cpu = event->cpu < 0 ? CTAP_NO_CPU : event->cpu,
+		.config = &ev->job.config,
+		.strict = READ_ONCE(strict_sink),
+		.legacy_ids = !ctap_event_announces_ids(event),
+		.recorder = task_tgid(current),
+	};
+	int err;
+
+	err = ctap_attr_parse(&event->attr, &ev->job.config, &request.sink_id);
+	if (err)
+		return err;
+
+	if (!is_cpu_wide(event))
+		request.likely_cpus = &event->hw.target->cpus_mask;
+
+	ev->capture = ctap_capture_create(&request);
+	if (IS_ERR(ev->capture))
+		return PTR_ERR(ev->capture);
+
+	err = is_cpu_wide(event) ? event_watch_switches(ev) : 0;
+	if (err)
+		ctap_capture_put(ev->capture);
+	return err;
+}
+
+/* Nothing is checked again, since a failure here would fail fork(). */
+static void event_inherit(struct ctap_event *ev, const struct ctap_event *parent)
+{
+	ev->job.config = parent->job.config;
+	ev->capture = ctap_capture_get(parent->capture);
+}
+
+int ctap_event_init(struct perf_event *event)
+{
+	struct ctap_event *ev;
+	int err = 0;
+
+	if (event->attr.type != event->pmu->type)
+		return -ENOENT;
+
+	ev = kzalloc(sizeof(*ev), GFP_KERNEL);
+	if (!ev)
+		return -ENOMEM;
+
+	ev->event = event;
+	ev->job.ops = &ctap_aux_ops;
+	if (event->parent)
+		event_inherit(ev, event->parent->pmu_private);
+	else
+		err = event_open(ev);
+	if (err) {
+		kfree(ev);
+		return err;
+	}
+
+	event->pmu_private = ev;
+	event->destroy = event_destroy;
+	return 0;
+}
+
+void ctap_event_start(struct perf_event *event, int flags)
+{
+	struct ctap_event *ev = event->pmu_private;
+
+	if (!ctap_stream_is_free())
+		return;
+
+	event->hw.state = 0;
+	ctap_stream_start(&ev->job);
+}
+
+void ctap_event_stop(struct perf_event *event, int flags)
+{
+	struct ctap_event *ev = event->pmu_private;
+
+	ctap_stream_stop(&ev->job);
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+}
+
+int ctap_event_add(struct perf_event *event, int flags)
+{
+	if (!ctap_stream_is_free())
+		return -EBUSY;
+
+	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+	if (flags & PERF_EF_START)
+		ctap_event_start(event, 0);
+	return 0;
+}
+
+void ctap_event_del(struct perf_event *event, int flags)
+{
+	ctap_event_stop(event, PERF_EF_UPDATE);
+}
+
+/* The core insists on this callback, but a trace has no count. */
+void ctap_event_read(struct perf_event *event)
+{
+}

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The PMU, and the files in its directory that name CPUs and sinks. */
+
+#include <linux/module.h>
+
+#include <coretap.h>
+
+#include "perf/attr.h"
+#include "perf/event.h"
+#include "perf/pmu.h"
+
+struct sink_file {
+	struct device_attribute attr;
+	u32 id;
+};
+
+static struct attribute *no_attrs[] = { NULL };
+
+static const struct attribute_group sinks_group = {
+	.name = "sinks",
+	.attrs = no_attrs,
+};
+
+static const struct attribute_group *pmu_groups[] = {
+	&ctap_format_group,
+	&sinks_group,
+	NULL
+};
+
+static struct pmu pmu = {
+	.module		= THIS_MODULE,
+	.attr_groups	= pmu_groups,
+	.capabilities	= PERF_PMU_CAP_EXCLUSIVE | PERF_PMU_CAP_ITRACE |
+			  PERF_PMU_CAP_AUX_PREFER_LARGE,
+	.task_ctx_nr	= perf_sw_context,
+	.event_init	= ctap_event_init,
+	.add		= ctap_event_add,
+	.del		= ctap_event_del,
+	.start		= ctap_event_start,
+	.stop		= ctap_event_stop,
+	.read		= ctap_event_read,
+	.setup_aux	= ctap_aux_setup,
+	.free_aux	= ctap_aux_free,
+};
+
+static ssize_t sink_show(struct device *dev, struct device_attribute *attr,
+			 char *buf)
+{
+	return sysfs_emit(buf, "0x%08x\n",
+			  container_of(attr, struct sink_file, attr)->id);
+}
+
+static int add_sink(struct ctap_device *cdev)
+{
+	struct sink_file *file = devm_kzalloc(cdev->dev, sizeof(*file), GFP_KERNEL);
+
+	if (!file)
+		return -ENOMEM;
+
+	sysfs_attr_init(&file->attr.attr);
+	file->attr.attr.name = cdev->name;
+	file->attr.attr.mode = 0444;
+	file->attr.show = sink_show;
+	file->id = ctap_sink_of(cdev)->id;
+	cdev->pmu_data = &file->attr.attr;
+	return sysfs_add_file_to_group(&pmu.dev->kobj, cdev->pmu_data,
+				       sinks_group.name);
+}
+
+#define CPU_LINK_SIZE	sizeof("cpu4294967295")
+
+static const char *cpu_link(const struct ctap_device *cdev, char *name)
+{
+	snprintf(name, CPU_LINK_SIZE, "cpu%u", cdev->index);
+	return name;
+}
+
+/* The device must be on the bus already, for a CPU's link to point to. */
+int ctap_pmu_add_device(struct ctap_device *cdev)
+{
+	char name[CPU_LINK_SIZE];
+
+	if (cdev->node.kind == CTAP_ETM)
+		return sysfs_create_link(&pmu.dev->kobj, &cdev->bus_dev->kobj,
+					 cpu_link(cdev, name));
+	return ctap_is_sink(&cdev->node) ? add_sink(cdev) : 0;
+}
+
+void ctap_pmu_remove_device(struct ctap_device *cdev)
+{
+	char name[CPU_LINK_SIZE];
+
+	if (cdev->node.kind == CTAP_ETM)
+		sysfs_remove_link(&pmu.dev->kobj, cpu_link(cdev, name));
+	else if (ctap_is_sink(&cdev->node))
+		sysfs_remove_file_from_group(&pmu.dev->kobj, cdev->pmu_data,
+					     sinks_group.name);
+}
+
+int ctap_pmu_init(void)
+{
+	return perf_pmu_register(&pmu, CORETAP_PMU_NAME, -1);
+}
+
+void ctap_pmu_exit(void)
+{
+	perf_pmu_unregister(&pmu);
+}

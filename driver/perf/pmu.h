@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The perf front end. */
+#ifndef CTAP_PERF_PMU_H
+#define CTAP_PERF_PMU_H
+
+#include "capture/device.h"
+
+int ctap_pmu_add_device(struct ctap_device *cdev);
+void ctap_pmu_remove_device(struct ctap_device *cdev);
+int ctap_pmu_init(void);
+void ctap_pmu_exit(void);
+
+#endif /* CTAP_PERF_PMU_H */

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The AUX ring, and the records that describe it.
+ *
+ * The core disables an event that flags TRUNCATED or fills its ring to the last
+ * byte, and some versions of perf never enable it again. So loss is flagged as
+ * COLLISION, and as the ring is filled in whole frames, one stays unused.
+ */
+
+#include <linux/bitfield.h>
+#include <linux/slab.h>
+
+#include "perf/event.h"
+
+/* The payload of PERF_RECORD_AUX_OUTPUT_HW_ID */
+#define HW_ID_TRACE_ID		GENMASK_ULL(7, 0)
+#define HW_ID_SINK_ID		GENMASK_ULL(39, 8)
+#define HW_ID_PER_SINK		BIT_ULL(56)	/* version 0.1 */
+
+/**
+ * struct aux_ring - our side of an AUX ring
+ * @output: the ring, with the routes of the event that mapped it
+ * @announced: CPUs whose trace ID the reader has been told
+ */
+struct aux_ring {
+	struct ctap_output *output;
+	struct cpumask announced;
+};
+
+static DEFINE_PER_CPU(struct perf_output_handle, handles);
+
+void *ctap_aux_setup(struct perf_event *event, void **pages, int nr_pages,
+		     bool overwrite)
+{
+	const struct ctap_event *ev = event->pmu_private;
+	const struct ctap_ring ring = {
+		.pages = pages,
+		.size = (size_t)nr_pages * PAGE_SIZE,
+		.overwrite = overwrite,
+	};
+	struct aux_ring *aux = kzalloc(sizeof(*aux), GFP_KERNEL);
+
+	if (!aux)
+		return NULL;
+
+	aux->output = ctap_output_create(ev->capture, &ring);
+	if (!aux->output) {
+		kfree(aux);
+		return NULL;
+	}
+	return aux;
+}
+
+void ctap_aux_free(void *data)
+{
+	struct aux_ring *aux = data;
+
+	ctap_output_destroy(aux->output);
+	kfree(aux);
+}
+
+/*
+ * Version 0 says that an ID is unique on the machine, and more versions of perf
+ * read it. It has spare bits where 0.1 has the sink, so the sink is always sent.
+ */
+static void aux_announce(struct perf_event *event, const struct ctap_capture *capture)
+{
+	unsigned int cpu = smp_processor_id();
+	const struct ctap_path *path = ctap_capture_path(capture, cpu);
+	u64 id;
+
+	if (!path)
+		return;
+
+	id = FIELD_PREP(HW_ID_TRACE_ID, path->trace_id) |
+	     FIELD_PREP(HW_ID_SINK_ID, path->sink->id);
+	if (capture->cpu != CTAP_NO_CPU &&
+	    (nr_cpu_ids > CTAP_MAX_TRACE_ID || path->trace_id != ctap_id_preferred(cpu)))
+		id |= HW_ID_PER_SINK;
+	ctap_report_hw_id(event, id);
+}
+
+static struct ctap_output *aux_begin(struct ctap_job *job, struct ctap_window *window)
+{
+	struct perf_event *event = container_of(job, struct ctap_event, job)->event;
+	struct perf_output_handle *handle = this_cpu_ptr(&handles);
+	struct aux_ring *aux = perf_aux_output_begin(handle, event);
+	const struct ctap_ring *ring;
+
+	if (!aux)
+		return NULL;
+
+	if (ctap_event_announces_ids(event) &&
+	    !cpumask_test_cpu(smp_processor_id(), &aux->announced)) {
+		__cpumask_set_cpu(smp_processor_id(), &aux->announced);
+		aux_announce(event, aux->output->capture);
+	}
+
+	ring = &aux->output->ring;
+	window->head = handle->head;
+	window->room = ring->overwrite ? ring->size : handle->size;
+	return aux->output;
+}
+
+static void aux_skip(struct ctap_job *job, size_t size)
+{
+	perf_aux_output_skip(this_cpu_ptr(&handles), size);
+}
+
+static void aux_end(struct ctap_job *job, size_t size, bool after_gap)
+{
+	struct perf_output_handle *handle = this_cpu_ptr(&handles);
+	const struct aux_ring *aux = perf_get_aux(handle);
+
+	if (after_gap)
+		perf_aux_output_flag(handle, PERF_AUX_FLAG_COLLISION);
+	if (aux->output->ring.overwrite)
+		handle->head += size;
+
+	/* The reader must see the trace before the head that publishes it. */
+	smp_wmb();
+	perf_aux_output_end(handle, size);
+}
+
+const struct ctap_job_ops ctap_aux_ops = {
+	.begin	= aux_begin,
+	.skip	= aux_skip,
+	.end	= aux_end,
+};

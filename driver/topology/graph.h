@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The components and the trace buses between them. The caller locks. */
+#ifndef CTAP_TOPOLOGY_GRAPH_H
+#define CTAP_TOPOLOGY_GRAPH_H
+
+#include <linux/types.h>
+
+#define CTAP_MAX_OUTPUTS	4
+#define CTAP_MAX_PORTS		8
+
+enum ctap_kind {
+	CTAP_ETM,
+	CTAP_FUNNEL,
+	CTAP_REPLICATOR,
+	CTAP_ETB,
+	CTAP_ETF,
+	CTAP_ETR,
+	CTAP_TPIU,
+	CTAP_CATU,
+};
+
+/**
+ * struct ctap_edge - a bus out of a component
+ * @target: the @id of the node that firmware says it leads to
+ * @to: that node, while it is in the graph
+ * @out_port: the port on this side
+ * @in_port: the port on that side
+ */
+struct ctap_edge {
+	const void *target;
+	struct ctap_node *to;
+	u8 out_port;
+	u8 in_port;
+};
+
+/**
+ * struct ctap_node - a component's place in the graph
+ * @next: in &ctap_graph.nodes
+ * @id: firmware's handle for it, which is only compared
+ * @kind: what it is
+ * @fixed: a link without registers, whose ports are always open
+ * @unusable: routes must avoid it
+ * @nr_inputs: buses into it according to firmware, whether probed or not
+ * @nr_outputs: entries in @outputs
+ * @outputs: buses out of it
+ */
+struct ctap_node {
+	struct ctap_node *next;
+	const void *id;
+	enum ctap_kind kind;
+	bool fixed;
+	bool unusable;
+	unsigned int nr_inputs;
+	unsigned int nr_outputs;
+	struct ctap_edge outputs[CTAP_MAX_OUTPUTS];
+};
+
+struct ctap_graph {
+	struct ctap_node *nodes;
+};
+
+#define ctap_for_each_node(node, graph) \
+	for (node = (graph)->nodes; node; node = node->next)
+
+#define ctap_for_each_output(edge, node) \
+	for (edge = (node)->outputs; \
+	     edge < (node)->outputs + (node)->nr_outputs; edge++)
+
+static inline bool ctap_is_sink(const struct ctap_node *node)
+{
+	return node->kind == CTAP_ETB || node->kind == CTAP_ETF ||
+	       node->kind == CTAP_ETR;
+}
+
+int ctap_node_add_output(struct ctap_node *node, const void *target,
+			 unsigned int out_port, unsigned int in_port);
+void ctap_graph_add(struct ctap_graph *graph, struct ctap_node *node);
+void ctap_graph_remove(struct ctap_graph *graph, struct ctap_node *node);
+
+#endif /* CTAP_TOPOLOGY_GRAPH_H */

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Choosing a sink for a CPU, and the way there. */
+#ifndef CTAP_TOPOLOGY_ROUTE_H
+#define CTAP_TOPOLOGY_ROUTE_H
+
+#include "topology/graph.h"
+
+#define CTAP_MAX_HOPS		12
+#define CTAP_MAX_BYSTANDERS	6
+
+/**
+ * struct ctap_hop - a component on a route
+ * @node: the component
+ * @in_port: where the trace enters it
+ * @out_port: where the trace leaves it
+ * @private: no other unit's trace can reach it
+ */
+struct ctap_hop {
+	struct ctap_node *node;
+	u8 in_port;
+	u8 out_port;
+	bool private;
+};
+
+/**
+ * struct ctap_route - the way from a trace unit to a sink
+ * @length: how many of @hops are the unit, the links and the sink; 0 if none
+ * @nr_hops: entries in @hops
+ * @hops: those, and then the bystanders
+ *
+ * A bystander is off the route but could stall it or see its trace: whatever
+ * is behind a replicator that cannot be closed, and an ETR's CATU.
+ */
+struct ctap_route {
+	unsigned int length;
+	unsigned int nr_hops;
+	struct ctap_hop hops[CTAP_MAX_HOPS + CTAP_MAX_BYSTANDERS];
+};
+
+#define ctap_for_each_hop(hop, route) \
+	for (hop = (route)->hops; hop < (route)->hops + (route)->nr_hops; hop++)
+
+/* The rules that choose a sink, in the order that they are tried. */
+enum ctap_rule {
+	CTAP_RULE_NAMED,
+	CTAP_RULE_SAME_KIND,
+	CTAP_RULE_DEFAULT,
+	CTAP_RULE_PRIVATE_MEMORY,
+	CTAP_RULE_SHARED_MEMORY,
+	CTAP_RULE_ON_CHIP,
+	CTAP_RULE_NONE,
+};
+
+static inline const struct ctap_hop *ctap_route_end(const struct ctap_route *route)
+{
+	return &route->hops[route->length - 1];
+}
+
+enum ctap_rule ctap_route_find(struct ctap_node *source,
+			       const struct ctap_node *named,
+			       const struct ctap_node *default_sink,
+			       struct ctap_route *route);
+bool ctap_node_in_cycle(struct ctap_node *node);
+
+#endif /* CTAP_TOPOLOGY_ROUTE_H */
