@@ -9,16 +9,17 @@ say	= @printf '  %-8s%s\n' $1 $(notdir $2)
 
 model	:= bus control core device etm etm-events etm-trace formatter packet tmc \
 	   topology truth
+tests	:= $(wildcard tests/*.c)
 objects	:= $(model:%=$O/obj/%.o)
 
 warnings := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes
-CPPFLAGS := -I. -isystem $(CORETAP_CACHE)/qemu \
+CPPFLAGS := -D_GNU_SOURCE -I. -isystem $(CORETAP_CACHE)/qemu \
 	    -isystem $(CORETAP_CACHE)/source/tools/testing/selftests \
 	    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
 CFLAGS	:= -std=gnu11 -O2 -g -flto -fPIC -fvisibility=hidden $(warnings)
 LDLIBS	:= -lglib-2.0 -lfdt
 
-.PHONY: all
+.PHONY: all check tidy
 all: $O/board.so $O/boardctl
 	@:
 
@@ -32,9 +33,30 @@ $O/board.so: $(objects) $O/obj/qemu.o
 	$(call say,LD,$@)
 	$(Q)$(CC) $(CFLAGS) -shared -o $@.new $^ $(LDLIBS) && mv $@.new $@
 
-$O/boardctl: boardctl.c mailbox.h Makefile
+$O/boardctl: boardctl.c mailbox.h types.h Makefile
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
 	$(Q)$(GUEST_CC) -O2 -static $(warnings) -o $@ $<
+
+$O/board-test: $(objects) $(tests:%.c=$O/obj/%.o)
+	$(call say,LD,$@)
+	$(Q)$(CC) $(CFLAGS) -o $@ $^ $(LDLIBS) -lopencsd_c_api
+
+$O/%.dtb: ../../dts/%.dts $(wildcard ../../dts/*.dtsi)
+	$(call say,DTC,$@)
+	@mkdir -p $(@D)
+	$(Q)./dtb.sh $< $@
+
+check: $O/board-test $O/etr-per-core.dtb
+	$(Q)$^
+
+tidy: $(patsubst %.c,$O/obj/%.tidy,$(wildcard *.c) $(tests))
+	@:
+
+$O/obj/boardctl.tidy: CPPFLAGS := --target=aarch64-linux-gnu
+$O/obj/%.tidy: %.c $(wildcard *.h tests/*.h) ../../.clang-tidy
+	$(call say,TIDY,$<)
+	@mkdir -p $(@D)
+	$(Q)clang-tidy --quiet $< -- -std=gnu11 -fno-caret-diagnostics $(CPPFLAGS) && touch $@
 
 -include $(wildcard $O/obj/*.d $O/obj/*/*.d)

@@ -15,7 +15,7 @@ static struct mailbox mailbox __attribute__((aligned(MAILBOX_SIZE)));
 static void ring(void)
 {
 	register uintptr_t address asm("x16") = (uintptr_t)&mailbox + DOORBELL_BIAS;
-	register uint64_t magic asm("x17") = MAILBOX_MAGIC;
+	register u64 magic asm("x17") = MAILBOX_MAGIC;
 
 	asm volatile(".inst %c0" : : "i"(DOORBELL_INSN), "r"(address), "r"(magic) : "memory");
 }

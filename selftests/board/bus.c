@@ -18,14 +18,14 @@ void bus_init(const struct bus_layout *layout)
 	devices = g_ptr_array_new();
 }
 
-static struct device **page_at(uint64_t address)
+static struct device **page_at(u64 address)
 {
-	uint64_t offset = address - bus.base - bus.memory_size;
+	u64 offset = address - bus.base - bus.memory_size;
 
 	return offset < bus.registers_size ? &pages[offset / DEVICE_SIZE] : NULL;
 }
 
-struct device *bus_add(const struct device_ops *ops, uint64_t address)
+struct device *bus_add(const struct device_ops *ops, u64 address)
 {
 	struct device **page = page_at(address);
 	struct device *dev;
@@ -36,7 +36,7 @@ struct device *bus_add(const struct device_ops *ops, uint64_t address)
 
 	dev = g_malloc0(ops->size);
 	dev->ops = ops;
-	dev->window = (uint32_t *)(bus.host + (address - bus.base));
+	dev->window = (u32 *)(bus.host + (address - bus.base));
 	g_ptr_array_add(devices, dev);
 	*page = dev;
 	return dev;
@@ -51,8 +51,8 @@ unsigned int bus_count(const struct device_ops *ops)
 	return count;
 }
 
-void bus_access(unsigned int cpu, uint64_t address, unsigned int size, bool write,
-		uint64_t value)
+void bus_access(unsigned int cpu, u64 address, unsigned int size, bool write,
+		u64 value)
 {
 	static const struct device nothing = { .name = "bus" };
 	unsigned int offset = address % DEVICE_SIZE;
@@ -74,9 +74,9 @@ void bus_access(unsigned int cpu, uint64_t address, unsigned int size, bool writ
 	}
 }
 
-uint8_t *bus_map_dma(const struct device *dev, uint64_t address, uint64_t size)
+u8 *bus_map_dma(const struct device *dev, u64 address, u64 size)
 {
-	uint64_t offset = address - bus.base;
+	u64 offset = address - bus.base;
 
 	if (offset >= bus.memory_size || size > bus.memory_size - offset)
 		violation(dev, "DMA outside RAM: %#" PRIx64 " bytes at %#" PRIx64, size, address);
@@ -102,13 +102,15 @@ bool bus_start_log(GString *reply G_GNUC_UNUSED)
 
 bool bus_stop_log(GString *reply)
 {
-	g_autoptr(GString) log = g_steal_pointer(&access_log);
+	bool complete;
 
-	if (!log || log->len >= LOG_LIMIT) {
-		g_string_append(reply, log ? "too many accesses to log\n" :
-					     "the access log was not started\n");
+	if (!access_log) {
+		g_string_append(reply, "the access log was not started\n");
 		return false;
 	}
-	g_string_append(reply, log->str);
-	return true;
+
+	complete = access_log->len < LOG_LIMIT;
+	g_string_append(reply, complete ? access_log->str : "too many accesses to log\n");
+	g_string_free(g_steal_pointer(&access_log), true);
+	return complete;
 }

@@ -7,20 +7,20 @@
 
 /* Memory that the guest owns, and straight after it the register pages. */
 struct bus_layout {
-	uint8_t *host;
-	uint64_t base;
-	uint64_t memory_size;
-	uint64_t registers_size;
+	u8 *host;
+	u64 base;
+	u64 memory_size;
+	u64 registers_size;
 };
 
 void bus_init(const struct bus_layout *layout);
-struct device *bus_add(const struct device_ops *ops, uint64_t address);
+struct device *bus_add(const struct device_ops *ops, u64 address);
 unsigned int bus_count(const struct device_ops *ops);
 
 /* Called just after the guest's load or store, which moved @value. */
-void bus_access(unsigned int cpu, uint64_t address, unsigned int size, bool write,
-		uint64_t value);
-uint8_t *bus_map_dma(const struct device *dev, uint64_t address, uint64_t size);
+void bus_access(unsigned int cpu, u64 address, unsigned int size, bool write,
+		u64 value);
+u8 *bus_map_dma(const struct device *dev, u64 address, u64 size);
 
 bool bus_print_counts(GString *reply);
 bool bus_start_log(GString *reply);

@@ -8,13 +8,13 @@
 #define REPLIES	16
 
 struct reply {
-	uint64_t ticket;
+	u64 ticket;
 	GString *text;
 	size_t sent;
 };
 
 static struct reply replies[REPLIES];
-static uint64_t last_ticket;
+static u64 last_ticket;
 
 static bool present(GString *reply G_GNUC_UNUSED)
 {

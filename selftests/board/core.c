@@ -24,15 +24,15 @@ struct core {
 
 static struct core cores[MAX_CPUS];
 
-static int32_t displacement(uint32_t insn, unsigned int shift, unsigned int bits)
+static s32 displacement(u32 insn, unsigned int shift, unsigned int bits)
 {
-	return ((int32_t)(insn << (32 - shift - bits)) >> (32 - bits)) * (int32_t)INSN_SIZE;
+	return ((s32)(insn << (32 - shift - bits)) >> (32 - bits)) * (s32)INSN_SIZE;
 }
 
-struct block block_describe(uint64_t address, unsigned int count, uint32_t last_insn)
+struct block block_describe(u64 address, unsigned int count, u32 last_insn)
 {
 	static const struct {
-		uint32_t mask, value;
+		u32 mask, value;
 		enum waypoint waypoint;
 		unsigned int shift, bits;
 	} encodings[] = {
@@ -58,22 +58,22 @@ struct block block_describe(uint64_t address, unsigned int count, uint32_t last_
 	return block;
 }
 
-static uint64_t block_end(const struct block *block)
+static u64 block_end(const struct block *block)
 {
 	return block->address + block->count * INSN_SIZE;
 }
 
-static uint64_t block_target(const struct block *block)
+static u64 block_target(const struct block *block)
 {
 	return block_end(block) - INSN_SIZE + block->displacement;
 }
 
-static bool block_contains(const struct block *block, uint64_t address)
+static bool block_contains(const struct block *block, u64 address)
 {
 	return address - block->address < block->count * INSN_SIZE;
 }
 
-static bool block_may_lead_to(const struct block *block, uint64_t next)
+static bool block_may_lead_to(const struct block *block, u64 next)
 {
 	switch (block->waypoint) {
 	case WAYPOINT_DIRECT:
@@ -114,7 +114,7 @@ bool core_is_watched(unsigned int cpu)
 	return __atomic_load_n(&cores[cpu].levels, __ATOMIC_RELAXED);
 }
 
-static enum exception classify(uint64_t vector)
+static enum exception classify(u64 vector)
 {
 	static const enum exception asynchronous[] = {
 		EXCEPTION_NONE, EXCEPTION_IRQ, EXCEPTION_FIQ, EXCEPTION_SERROR
@@ -145,7 +145,7 @@ static enum exception classify(uint64_t vector)
 }
 
 /* A write to CONTEXTIDR_EL1 takes effect at a context synchronization event. */
-static void begin_run(struct core *core, uint64_t address, unsigned int level)
+static void begin_run(struct core *core, u64 address, unsigned int level)
 {
 	const struct run *last = &core->run;
 	bool synchronized = !core->following || last->exception ||
@@ -161,7 +161,7 @@ static void begin_run(struct core *core, uint64_t address, unsigned int level)
 }
 
 /* Accounts for the block that was running. Execution went on at @next. */
-static void leave_block(struct core *core, uint64_t next, unsigned int next_level)
+static void leave_block(struct core *core, u64 next, unsigned int next_level)
 {
 	const struct block *block = &core->block;
 	struct run *run = &core->run;
@@ -188,7 +188,7 @@ static void leave_block(struct core *core, uint64_t next, unsigned int next_leve
 	begin_run(core, next, next_level);
 }
 
-static void take_exception(struct core *core, uint64_t vector)
+static void take_exception(struct core *core, u64 vector)
 {
 	unsigned int from_level = vector & VECTOR_FROM_EL0 ? 0 : 1;
 
@@ -204,7 +204,7 @@ static void take_exception(struct core *core, uint64_t vector)
 void core_enter_block(unsigned int cpu, const struct block *block)
 {
 	struct core *core = &cores[cpu];
-	uint64_t address = block->address;
+	u64 address = block->address;
 	unsigned int level = 1;
 
 	if (!is_kernel_address(address)) {

@@ -3,8 +3,6 @@
 #ifndef BOARD_CORE_H
 #define BOARD_CORE_H
 
-#include <stdbool.h>
-
 #include "host.h"
 
 #define INSN_SIZE	4UL
@@ -36,17 +34,17 @@ enum exception {
 
 /* Instructions in sequence, of which only the last may be a waypoint. */
 struct block {
-	uint64_t address;	/* where it was first seen */
+	u64 address;	/* where it was first seen */
 	unsigned int count;
 	enum waypoint waypoint;
-	int32_t displacement;	/* of a direct branch */
+	s32 displacement;	/* of a direct branch */
 };
 
 /* Instructions that ran in sequence, up to a waypoint or an exception. */
 struct run {
-	uint64_t address;
-	uint32_t count;
-	uint32_t context_id;
+	u64 address;
+	u32 count;
+	u32 context_id;
 	unsigned int level;
 	bool after_gap;		/* what ran just before was not reported */
 	bool taken;
@@ -56,12 +54,12 @@ struct run {
 
 struct device;
 
-static inline bool is_kernel_address(uint64_t address)
+static inline bool is_kernel_address(u64 address)
 {
 	return address >> 63;
 }
 
-struct block block_describe(uint64_t address, unsigned int count, uint32_t last_insn);
+struct block block_describe(u64 address, unsigned int count, u32 last_insn);
 bool block_may_reenter(const struct block *block);
 bool block_may_be_vector(const struct block *block);
 

@@ -49,7 +49,7 @@ void fatal(const char *format, ...)
 	_exit(EXIT_FAILURE);
 }
 
-void device_identify(struct device *dev, uint32_t part, uint32_t type, uint32_t claim_tags)
+void device_identify(struct device *dev, u32 part, u32 type, u32 claim_tags)
 {
 	for (unsigned int i = 0; i < 4; i++) {
 		reg_set(dev, CS_PIDR0 + 4 * i, (part >> 8 * i) & 0xff);
@@ -112,9 +112,9 @@ void device_read(struct device *dev, unsigned int offset, unsigned int size)
 		dev->ops->read(dev, offset);
 }
 
-static void write_word(struct device *dev, unsigned int offset, uint32_t value)
+static void write_word(struct device *dev, unsigned int offset, u32 value)
 {
-	uint32_t claimed = reg_get(dev, CS_CLAIMCLR);
+	u32 claimed = reg_get(dev, CS_CLAIMCLR);
 
 	/* Undo the guest's store: most registers do not read back as written. */
 	reg_set(dev, offset, reg_get(dev, offset));
@@ -139,7 +139,7 @@ static void write_word(struct device *dev, unsigned int offset, uint32_t value)
 	}
 }
 
-void device_write(struct device *dev, unsigned int offset, unsigned int size, uint64_t value)
+void device_write(struct device *dev, unsigned int offset, unsigned int size, u64 value)
 {
 	const struct reg *reg = check_access(dev, "write", offset, size);
 	const char *fault = NULL;
@@ -156,7 +156,7 @@ void device_write(struct device *dev, unsigned int offset, unsigned int size, ui
 		violation(dev, "write of %#" PRIx64 " to %s %s", value,
 			  device_register_name(dev, offset), fault);
 
-	write_word(dev, offset, (uint32_t)value);
+	write_word(dev, offset, (u32)value);
 	if (size == 8)
 		write_word(dev, offset + 4, value >> 32);
 }
@@ -168,8 +168,8 @@ void device_require_settings(const struct device *dev)
 			violation(dev, "enabled with %s never programmed", reg->name);
 }
 
-void device_send(struct device *dev, unsigned int port, uint8_t id,
-		 const uint8_t *data, size_t size)
+void device_send(struct device *dev, unsigned int port, u8 id,
+		 const u8 *data, size_t size)
 {
 	const struct link *link = &dev->out[port];
 

@@ -4,7 +4,6 @@
 #define BOARD_DEVICE_H
 
 #include <glib.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "host.h"
@@ -62,12 +61,12 @@ struct device_ops {
 	/* May a REG_IDLE_ONLY register not be written now? */
 	bool (*busy)(const struct device *dev, unsigned int offset);
 	/* A write that broke no rule. The device stores what it keeps of it. */
-	void (*write)(struct device *dev, unsigned int offset, uint32_t value);
+	void (*write)(struct device *dev, unsigned int offset, u32 value);
 	/* Optional: runs after a read, so it prepares the next one. */
 	void (*read)(struct device *dev, unsigned int offset);
 	/* Optional: trace arrives at an input port. */
-	void (*receive)(struct device *dev, unsigned int port, uint8_t id,
-			const uint8_t *data, size_t size);
+	void (*receive)(struct device *dev, unsigned int port, u8 id,
+			const u8 *data, size_t size);
 	/* Optional: a flush request arrives from downstream. */
 	void (*flush)(struct device *dev);
 };
@@ -84,34 +83,34 @@ struct device {
 	struct link in[DEVICE_PORTS];
 	struct link out[DEVICE_PORTS];
 	bool os_locked;
-	uint64_t reads;
-	uint64_t writes;
+	u64 reads;
+	u64 writes;
 
 	/* The guest loads from the window, and its stores land there first. */
-	uint32_t *window;
-	uint32_t regs[DEVICE_SIZE / 4];
+	u32 *window;
+	u32 regs[DEVICE_SIZE / 4];
 	bool written[DEVICE_SIZE / 4];
 };
 
-static inline uint32_t reg_get(const struct device *dev, unsigned int offset)
+static inline u32 reg_get(const struct device *dev, unsigned int offset)
 {
 	return dev->regs[offset / 4];
 }
 
-static inline void reg_set(struct device *dev, unsigned int offset, uint32_t value)
+static inline void reg_set(struct device *dev, unsigned int offset, u32 value)
 {
 	dev->regs[offset / 4] = value;
 	__atomic_store_n(&dev->window[offset / 4], value, __ATOMIC_RELEASE);
 }
 
-void device_identify(struct device *dev, uint32_t part, uint32_t type, uint32_t claim_tags);
+void device_identify(struct device *dev, u32 part, u32 type, u32 claim_tags);
 const struct reg *device_register(const struct device *dev, unsigned int offset);
 const char *device_register_name(const struct device *dev, unsigned int offset);
 void device_read(struct device *dev, unsigned int offset, unsigned int size);
-void device_write(struct device *dev, unsigned int offset, unsigned int size, uint64_t value);
+void device_write(struct device *dev, unsigned int offset, unsigned int size, u64 value);
 void device_require_settings(const struct device *dev);
-void device_send(struct device *dev, unsigned int port, uint8_t id,
-		 const uint8_t *data, size_t size);
+void device_send(struct device *dev, unsigned int port, u8 id,
+		 const u8 *data, size_t size);
 void device_flush_inputs(struct device *dev);
 
 /* Both end the run: one blames the guest, the other the way it was set up. */

@@ -7,10 +7,10 @@
 #define EVENT_SELECTOR	0x1f
 
 /* Takes an event field in the low byte. Selectors 0 and 1 are false and true. */
-bool etm_event(const struct etm *etm, uint32_t event)
+bool etm_event(const struct etm *etm, u32 event)
 {
 	unsigned int selector = event & EVENT_SELECTOR;
-	uint32_t control, counters;
+	u32 control, counters;
 
 	if (event & EVENT_PAIR)
 		violation(&etm->dev, "pairs of resource selectors are not modelled");
@@ -29,12 +29,12 @@ bool etm_event(const struct etm *etm, uint32_t event)
 }
 
 /* Returns whether the counter signalled zero during these cycles. */
-static bool advance(struct etm *etm, unsigned int n, uint32_t cycles)
+static bool advance(struct etm *etm, unsigned int n, u32 cycles)
 {
 	struct device *dev = &etm->dev;
-	uint32_t control = reg_get(dev, TRCCNTCTLR(n));
-	uint32_t reload = reg_get(dev, TRCCNTRLDVR(n)) & 0xffff;
-	uint32_t value = reg_get(dev, TRCCNTVR(n)) & 0xffff;
+	u32 control = reg_get(dev, TRCCNTCTLR(n));
+	u32 reload = reg_get(dev, TRCCNTRLDVR(n)) & 0xffff;
+	u32 value = reg_get(dev, TRCCNTVR(n)) & 0xffff;
 	bool self_reload = control & TRCCNTCTLR_RLDSELF;
 	bool wrapped = false;
 
@@ -54,7 +54,7 @@ static bool advance(struct etm *etm, unsigned int n, uint32_t cycles)
 	return self_reload ? wrapped : !value;
 }
 
-void etm_count(struct etm *etm, uint32_t cycles)
+void etm_count(struct etm *etm, u32 cycles)
 {
 	unsigned int at_zero = 0;
 

@@ -11,7 +11,7 @@
 #define TIMESTAMP_SPACING	32
 
 /* One clock for all units. It ticks with each instruction that any observes. */
-static uint64_t system_time = 1ULL << 32;
+static u64 system_time = 1ULL << 32;
 
 static void drain(struct etm *etm)
 {
@@ -56,14 +56,14 @@ void etm_trace_start(struct etm *etm)
 
 static bool sync_is_due(const struct etm *etm)
 {
-	uint32_t period = reg_get(&etm->dev, TRCSYNCPR);
+	u32 period = reg_get(&etm->dev, TRCSYNCPR);
 
 	return period && etm->since_sync + etm->encoder.size >= BIT(period);
 }
 
 static bool is_in_view(const struct etm *etm, const struct run *run)
 {
-	uint32_t control = reg_get(&etm->dev, TRCVICTLR);
+	u32 control = reg_get(&etm->dev, TRCVICTLR);
 
 	return !(control & BIT(TRCVICTLR_EXCLUDE_SHIFT + run->level)) &&
 	       control & TRCVICTLR_STARTED && etm_event(etm, control);
@@ -112,7 +112,8 @@ static void trace_ending(struct etm *etm, const struct run *run)
 		packet_exception_return(enc);
 
 	etm->knows_address = !changes_level && run->waypoint != WAYPOINT_INDIRECT;
-	if (changes_level || (etm->timestamp_requested && etm->since_timestamp >= TIMESTAMP_SPACING))
+	if (changes_level ||
+	    (etm->timestamp_requested && etm->since_timestamp >= TIMESTAMP_SPACING))
 		timestamp(etm);
 }
 

@@ -72,9 +72,9 @@ static const struct reg etm_registers[] = {
 
 static void check_settings(const struct device *dev)
 {
-	uint32_t unknown = reg_get(dev, TRCCONFIGR) & ~TRCCONFIGR_KNOWN;
-	uint32_t period = reg_get(dev, TRCSYNCPR);
-	uint32_t id = reg_get(dev, TRCTRACEIDR);
+	u32 unknown = reg_get(dev, TRCCONFIGR) & ~TRCCONFIGR_KNOWN;
+	u32 period = reg_get(dev, TRCSYNCPR);
+	u32 id = reg_get(dev, TRCTRACEIDR);
 
 	device_require_settings(dev);
 	if (!id || id >= TRACE_ID_LIMIT)
@@ -123,7 +123,7 @@ static void set_os_lock(struct etm *etm, bool locked)
 
 static void etm_init(struct device *dev, const void *fdt, int node)
 {
-	static const uint32_t id_registers[] = {
+	static const u32 id_registers[] = {
 		0x28000c01,	/* 64-bit timestamps, four events */
 		0x4100f400,	/* Arm, ETMv4.0 */
 		0x00000488,	/* 64-bit addresses, 32-bit context IDs, 8-bit VMIDs */
@@ -151,7 +151,7 @@ static bool etm_busy(const struct device *dev, unsigned int offset G_GNUC_UNUSED
 	return !(reg_get(dev, TRCSTATR) & TRCSTATR_IDLE);
 }
 
-static void etm_write(struct device *dev, unsigned int offset, uint32_t value)
+static void etm_write(struct device *dev, unsigned int offset, u32 value)
 {
 	struct etm *etm = (struct etm *)dev;
 

@@ -58,8 +58,8 @@ struct etm {
 	bool knows_context;
 	bool knows_address;
 
-	uint64_t since_sync;		/* bytes */
-	uint64_t since_timestamp;	/* cycles */
+	u64 since_sync;		/* bytes */
+	u64 since_timestamp;	/* cycles */
 	bool timestamp_requested;
 };
 
@@ -71,7 +71,7 @@ void etm_trace(struct device *dev, const struct run *run);
 void etm_flush(struct device *dev);
 
 /* etm-events.c */
-void etm_count(struct etm *etm, uint32_t cycles);
-bool etm_event(const struct etm *etm, uint32_t event);
+void etm_count(struct etm *etm, u32 cycles);
+bool etm_event(const struct etm *etm, u32 event);
 
 #endif

@@ -15,7 +15,7 @@
 /* Without a reminder, a buffer that wrapped would never name its source. */
 #define ID_PERIOD	8
 
-static void store(struct formatter *fmt, uint8_t byte, bool flag)
+static void store(struct formatter *fmt, u8 byte, bool flag)
 {
 	fmt->frame[FLAGS] |= flag << fmt->used / 2;
 	fmt->frame[fmt->used++] = byte;
@@ -28,7 +28,7 @@ static void store(struct formatter *fmt, uint8_t byte, bool flag)
 	fmt->frames++;
 }
 
-static void store_data(struct formatter *fmt, uint8_t byte)
+static void store_data(struct formatter *fmt, u8 byte)
 {
 	if (fmt->used % 2)
 		store(fmt, byte, false);
@@ -36,13 +36,14 @@ static void store_data(struct formatter *fmt, uint8_t byte)
 		store(fmt, byte & 0xfe, byte & 1);
 }
 
-static void store_id(struct formatter *fmt, uint8_t id)
+static void store_id(struct formatter *fmt, u8 id)
 {
 	if (fmt->used % 2) {
 		/* An ID cannot be odd, so it changes places with the last byte. */
-		unsigned int at = --fmt->used;
-		uint8_t last = fmt->frame[at] | (fmt->frame[FLAGS] >> at / 2 & 1);
+		unsigned int at = fmt->used & ~1U;
+		u8 last = fmt->frame[at] | (fmt->frame[FLAGS] >> at / 2 & 1);
 
+		fmt->used = at;
 		store(fmt, id << 1 | 1, true);
 		store_data(fmt, last);
 	} else {
@@ -51,7 +52,7 @@ static void store_id(struct formatter *fmt, uint8_t id)
 	fmt->id = id;
 }
 
-void formatter_put(struct formatter *fmt, uint8_t id, uint8_t byte)
+void formatter_put(struct formatter *fmt, u8 id, u8 byte)
 {
 	if (id != fmt->id || (!fmt->used && fmt->frames % ID_PERIOD == 0))
 		store_id(fmt, id);
@@ -62,6 +63,6 @@ void formatter_pad(struct formatter *fmt)
 {
 	if (fmt->used)
 		store_id(fmt, NULL_ID);
-	while (fmt->used)
+	for (unsigned int left = (FLAGS - fmt->used) % FLAGS; left; left--)
 		store_data(fmt, 0);
 }

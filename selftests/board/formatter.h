@@ -3,23 +3,22 @@
 #ifndef BOARD_FORMATTER_H
 #define BOARD_FORMATTER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "types.h"
 
 #define FRAME_SIZE	16
 
 /* All zeroes is the state at the start of a capture. */
 struct formatter {
-	uint8_t frame[FRAME_SIZE];
+	u8 frame[FRAME_SIZE];
 	unsigned int used;
 	unsigned int frames;
-	uint8_t id;
+	u8 id;
 
-	void (*emit)(void *sink, const uint8_t *frame);
+	void (*emit)(void *sink, const u8 *frame);
 	void *sink;
 };
 
-void formatter_put(struct formatter *fmt, uint8_t id, uint8_t byte);
+void formatter_put(struct formatter *fmt, u8 id, u8 byte);
 /* Completes a frame that has begun, with bytes of the null ID. */
 void formatter_pad(struct formatter *fmt);
 

@@ -3,9 +3,8 @@
 #ifndef BOARD_HOST_H
 #define BOARD_HOST_H
 
-#include <stdint.h>
+#include "types.h"
 
-#define BIT(n)		(1U << (n))
 #define MAX_CPUS	256
 
 enum host_register {
@@ -19,7 +18,7 @@ enum host_register {
 };
 
 /* Reads a register of the CPU that is calling into the model. */
-uint64_t host_read(enum host_register reg);
+u64 host_read(enum host_register reg);
 
 /*
  * Asks for core_enter_block() at each exception level in the mask, and for

@@ -6,7 +6,7 @@
 #ifndef BOARD_MAILBOX_H
 #define BOARD_MAILBOX_H
 
-#include <stdint.h>
+#include "types.h"
 
 #define MAILBOX_SIZE	4096
 #define MAILBOX_MAGIC	0x6c74636472616f62ULL
@@ -26,10 +26,10 @@ enum mailbox_state {
 };
 
 struct mailbox {
-	uint64_t magic;
-	uint32_t state;
-	uint32_t size;
-	uint64_t ticket;	/* the model's note of which reply this is */
+	u64 magic;
+	u32 state;
+	u32 size;
+	u64 ticket;	/* the model's note of which reply this is */
 	char text[MAILBOX_SIZE - 24];
 };
 

@@ -2,7 +2,6 @@
 
 #include <glib.h>
 
-#include "host.h"
 #include "packet.h"
 
 enum header {
@@ -34,7 +33,7 @@ enum header {
 #define CONTEXT_HAS_ID		BIT(7)
 #define EXCEPTION_HAS_ADDRESS	BIT(0)
 
-static void put(struct encoder *enc, uint64_t byte)
+static void put(struct encoder *enc, u64 byte)
 {
 	g_assert(enc->size < sizeof(enc->bytes));
 	enc->bytes[enc->size++] = byte & 0xff;
@@ -45,12 +44,12 @@ static unsigned int put_atoms(struct encoder *enc)
 {
 	/* Formats 5 and 4 each have four fixed patterns. */
 	static const struct {
-		uint8_t count, atoms, header;
+		u8 count, atoms, header;
 	} patterns[] = {
 		{ 5, 0x1e, 0xf5 }, { 5, 0x00, 0xd5 }, { 5, 0x0a, 0xd6 }, { 5, 0x15, 0xd7 },
 		{ 4, 0x0e, 0xdc }, { 4, 0x00, 0xdd }, { 4, 0x0a, 0xde }, { 4, 0x05, 0xdf },
 	};
-	static const uint8_t any_pattern[] = { 0, HEADER_ATOM_1, HEADER_ATOM_2, HEADER_ATOM_3 };
+	static const u8 any_pattern[] = { 0, HEADER_ATOM_1, HEADER_ATOM_2, HEADER_ATOM_3 };
 	unsigned int count = enc->atom_count;
 	unsigned int leading = MIN((unsigned int)__builtin_ctz(~enc->atoms), count - 1);
 
@@ -81,7 +80,7 @@ static void pack_atoms(struct encoder *enc)
 
 void packet_atom(struct encoder *enc, bool taken)
 {
-	enc->atoms |= (uint32_t)taken << enc->atom_count;
+	enc->atoms |= (u32)taken << enc->atom_count;
 	if (++enc->atom_count == ATOMS_MAX)
 		pack_atoms(enc);
 }
@@ -120,12 +119,12 @@ void packet_trace_on(struct encoder *enc)
 }
 
 /* The bits that a decoder cannot take from the last address. */
-static uint64_t changed_bits(const struct encoder *enc, uint64_t address)
+static u64 changed_bits(const struct encoder *enc, u64 address)
 {
 	return enc->address_count ? address ^ enc->addresses[0] : UINT64_MAX;
 }
 
-static void remember(struct encoder *enc, uint64_t address)
+static void remember(struct encoder *enc, u64 address)
 {
 	for (int i = ADDRESS_HISTORY - 1; i; i--)
 		enc->addresses[i] = enc->addresses[i - 1];
@@ -133,7 +132,7 @@ static void remember(struct encoder *enc, uint64_t address)
 	enc->address_count = MIN(enc->address_count + 1, ADDRESS_HISTORY);
 }
 
-static void put_long_address(struct encoder *enc, uint64_t address,
+static void put_long_address(struct encoder *enc, u64 address,
 			     enum header narrow, enum header wide)
 {
 	unsigned int bits = changed_bits(enc, address) >> 32 ? 64 : 32;
@@ -145,9 +144,9 @@ static void put_long_address(struct encoder *enc, uint64_t address,
 		put(enc, address >> shift);
 }
 
-void packet_address(struct encoder *enc, uint64_t address)
+void packet_address(struct encoder *enc, u64 address)
 {
-	uint64_t changed = changed_bits(enc, address);
+	u64 changed = changed_bits(enc, address);
 	unsigned int match = 0;
 
 	while (match < enc->address_count && enc->addresses[match] != address)
@@ -174,7 +173,7 @@ static void put_context(struct encoder *enc, const struct context *context)
 		put(enc, context->id >> shift);
 }
 
-void packet_address_context(struct encoder *enc, uint64_t address, const struct context *context)
+void packet_address_context(struct encoder *enc, u64 address, const struct context *context)
 {
 	put_long_address(enc, address, HEADER_CONTEXT_32, HEADER_CONTEXT_64);
 	put_context(enc, context);
@@ -187,7 +186,7 @@ void packet_context(struct encoder *enc, const struct context *context)
 	put_context(enc, context);
 }
 
-void packet_exception(struct encoder *enc, unsigned int type, uint64_t return_address)
+void packet_exception(struct encoder *enc, unsigned int type, u64 return_address)
 {
 	begin(enc, HEADER_EXCEPTION);
 	put(enc, type << 1 | EXCEPTION_HAS_ADDRESS);
@@ -199,9 +198,9 @@ void packet_exception_return(struct encoder *enc)
 	begin(enc, HEADER_EXCEPTION_RETURN);
 }
 
-void packet_timestamp(struct encoder *enc, uint64_t timestamp)
+void packet_timestamp(struct encoder *enc, u64 timestamp)
 {
-	uint64_t changed = enc->has_timestamp ? timestamp ^ enc->timestamp : UINT64_MAX;
+	u64 changed = enc->has_timestamp ? timestamp ^ enc->timestamp : UINT64_MAX;
 
 	enc->timestamp = timestamp;
 	enc->has_timestamp = true;

@@ -6,11 +6,11 @@
  */
 
 #include <pthread.h>
-#include <qemu-plugin.h>
 
 #include "bus.h"
 #include "control.h"
 #include "core.h"
+#include "qemu.h"
 #include "topology.h"
 
 #define RAM_BASE		0x40000000
@@ -22,13 +22,6 @@
 #define IMAGE_ALIGN		0x10000
 
 QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
-
-/*
- * When one thread runs all CPUs, as under -icount, QEMU builds the index of the
- * CPU that translated a block into its callbacks and its scoreboard accesses.
- * This variable, which it exports for its modules, does tell CPUs apart.
- */
-extern __thread void *current_cpu __attribute__((tls_model("initial-exec")));
 
 /*
  * Generated code tests a gate, so a block that nobody watches costs no call.
@@ -58,7 +51,7 @@ static GPtrArray *blocks;
 static char *dtb_path;
 static struct bus_layout layout = { .base = RAM_BASE };
 static struct {
-	uint64_t physical, virtual, size;
+	u64 physical, virtual, size;
 } kernel;
 
 static qemu_plugin_u64 gate(enum gate which)
@@ -84,9 +77,9 @@ void host_watch(unsigned int cpu, unsigned int levels)
 	set_gate(GATE_VECTOR, levels);
 }
 
-uint64_t host_read(enum host_register reg)
+u64 host_read(enum host_register reg)
 {
-	uint64_t value = 0;
+	u64 value = 0;
 
 	g_byte_array_set_size(register_value, 0);
 	if (qemu_plugin_read_register(caller->registers[reg], register_value) <= 0)
@@ -125,17 +118,17 @@ static void on_last_insn(unsigned int index, void *unused G_GNUC_UNUSED)
 }
 
 /* Returns an offset from the start of RAM, which is huge for anything else. */
-static uint64_t ram_offset(qemu_plugin_meminfo_t info, uint64_t address)
+static u64 ram_offset(qemu_plugin_meminfo_t info, u64 address)
 {
 	const struct qemu_plugin_hwaddr *hwaddr = qemu_plugin_get_hwaddr(info, address);
 
 	return hwaddr ? qemu_plugin_hwaddr_phys_addr(hwaddr) - layout.base : UINT64_MAX;
 }
 
-static void on_access(unsigned int index, qemu_plugin_meminfo_t info, uint64_t address,
+static void on_access(unsigned int index, qemu_plugin_meminfo_t info, u64 address,
 		      void *unused G_GNUC_UNUSED)
 {
-	uint64_t offset = ram_offset(info, address);
+	u64 offset = ram_offset(info, address);
 	qemu_plugin_mem_value value;
 
 	if (offset - layout.memory_size >= layout.registers_size)
@@ -151,9 +144,9 @@ static void on_access(unsigned int index, qemu_plugin_meminfo_t info, uint64_t a
 }
 
 static void on_doorbell(unsigned int index G_GNUC_UNUSED, qemu_plugin_meminfo_t info,
-			uint64_t address, void *unused G_GNUC_UNUSED)
+			u64 address, void *unused G_GNUC_UNUSED)
 {
-	uint64_t offset = ram_offset(info, address);
+	u64 offset = ram_offset(info, address);
 
 	if (offset >= layout.memory_size || offset % MAILBOX_SIZE ||
 	    qemu_plugin_mem_get_value(info).data.u64 != MAILBOX_MAGIC)
@@ -168,7 +161,7 @@ static void on_doorbell(unsigned int index G_GNUC_UNUSED, qemu_plugin_meminfo_t 
  * The machine starts in RAM with the MMU off, so its first instructions show
  * where QEMU keeps that RAM, and soon after where the kernel image is.
  */
-static void learn_layout(uint64_t address, uint8_t *host)
+static void learn_layout(u64 address, u8 *host)
 {
 	if (address - layout.base < layout.memory_size) {
 		if (!layout.host) {
@@ -186,16 +179,16 @@ static void learn_layout(uint64_t address, uint8_t *host)
 	}
 }
 
-static uint32_t opcode(const struct qemu_plugin_insn *insn)
+static u32 opcode(const struct qemu_plugin_insn *insn)
 {
-	uint32_t word = 0;
+	u32 word = 0;
 
 	qemu_plugin_insn_data(insn, &word, sizeof(word));
 	return GUINT32_FROM_LE(word);
 }
 
 /* Any load or store, unless it is based on the stack pointer. */
-static bool may_reach_a_device(uint32_t word)
+static bool may_reach_a_device(u32 word)
 {
 	return (word & 0x0a000000) == 0x08000000 && (word >> 5 & 31) != 31;
 }
@@ -210,7 +203,7 @@ static void watch_accesses(const struct qemu_plugin_tb *tb, const struct block *
 
 	for (unsigned int i = 0; i < block->count; i++) {
 		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(tb, i);
-		uint32_t word = opcode(insn);
+		u32 word = opcode(insn);
 
 		if (in_kernel ? may_reach_a_device(word) : word == DOORBELL_INSN)
 			qemu_plugin_register_vcpu_mem_cb(insn, in_kernel ? on_access : on_doorbell,
@@ -222,6 +215,7 @@ static void watch_accesses(const struct qemu_plugin_tb *tb, const struct block *
 static void on_translate(qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_tb *tb)
 {
 	size_t count = qemu_plugin_tb_n_insns(tb);
+	struct qemu_plugin_insn *first = qemu_plugin_tb_get_insn(tb, 0);
 	struct qemu_plugin_insn *last = qemu_plugin_tb_get_insn(tb, count - 1);
 	struct block *block = g_new(struct block, 1);
 	enum gate which = GATE_EL0;
@@ -230,7 +224,7 @@ static void on_translate(qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_t
 	pthread_mutex_lock(&lock);
 	g_ptr_array_add(blocks, block);
 	if (!kernel.virtual)
-		learn_layout(block->address, qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(tb, 0)));
+		learn_layout(block->address, qemu_plugin_insn_haddr(first));
 	pthread_mutex_unlock(&lock);
 
 	if (is_kernel_address(block->address))
@@ -275,13 +269,14 @@ static void on_vcpu_init(qemu_plugin_id_t id G_GNUC_UNUSED, unsigned int cpu)
 		[HOST_CONTEXTIDR] = "CONTEXTIDR_EL1",
 	};
 	static __thread unsigned int cpus_in_thread;
-	g_autoptr(GArray) all = qemu_plugin_get_registers();
+	GArray *all = qemu_plugin_get_registers();
 
 	if (++cpus_in_thread > 1)
 		one_thread = true;
 	vcpus[cpu].identity = current_cpu;
 	for (int reg = 0; reg < HOST_REGISTERS; reg++)
 		vcpus[cpu].registers[reg] = find_register(all, names[reg]);
+	g_array_unref(all);
 }
 
 static const char *argument(int argc, char **argv, const char *prefix)
@@ -289,10 +284,10 @@ static const char *argument(int argc, char **argv, const char *prefix)
 	for (int i = 0; i < argc; i++)
 		if (g_str_has_prefix(argv[i], prefix))
 			return argv[i] + strlen(prefix);
-	fatal("the plugin needs the argument %s", prefix);
+	fatal("the plugin needs %sVALUE", prefix);
 }
 
-static uint64_t mebibytes(const char *text)
+static u64 mebibytes(const char *text)
 {
 	GError *error = NULL;
 	guint64 number;

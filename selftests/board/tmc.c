@@ -11,7 +11,7 @@
 #define TMC_CLAIM_TAGS	0xf
 
 /* An ETR with a 128-bit memory bus and no scatter-gather. */
-#define TMC_DEVID	(1U << 6 | 4U << 8 | BIT(24))
+#define TMC_DEVID	0x01000440
 
 enum tmc_state {
 	TMC_DISABLED,
@@ -24,10 +24,10 @@ struct tmc {
 	enum tmc_state state;
 	struct formatter formatter;
 
-	uint8_t *buffer;
-	uint64_t base;
-	uint64_t size;
-	uint64_t position;
+	u8 *buffer;
+	u64 base;
+	u64 size;
+	u64 position;
 	bool full;
 };
 
@@ -66,16 +66,16 @@ static void show_status(struct tmc *tmc)
 /* Once the buffer has wrapped, the oldest data is at the write pointer. */
 static void show_pointers(struct tmc *tmc)
 {
-	uint64_t write = tmc->base + tmc->position;
-	uint64_t read = tmc->full ? write : tmc->base;
+	u64 write = tmc->base + tmc->position;
+	u64 read = tmc->full ? write : tmc->base;
 
-	reg_set(&tmc->dev, TMC_RWP, (uint32_t)write);
+	reg_set(&tmc->dev, TMC_RWP, (u32)write);
 	reg_set(&tmc->dev, TMC_RWPHI, write >> 32);
-	reg_set(&tmc->dev, TMC_RRP, (uint32_t)read);
+	reg_set(&tmc->dev, TMC_RRP, (u32)read);
 	reg_set(&tmc->dev, TMC_RRPHI, read >> 32);
 }
 
-static void store_frame(void *sink, const uint8_t *frame)
+static void store_frame(void *sink, const u8 *frame)
 {
 	struct tmc *tmc = sink;
 
@@ -112,8 +112,8 @@ static void start(struct tmc *tmc)
 {
 	struct device *dev = &tmc->dev;
 
-	tmc->base = (uint64_t)reg_get(dev, TMC_DBAHI) << 32 | reg_get(dev, TMC_DBALO);
-	tmc->size = (uint64_t)reg_get(dev, TMC_RSZ) * 4;
+	tmc->base = (u64)reg_get(dev, TMC_DBAHI) << 32 | reg_get(dev, TMC_DBALO);
+	tmc->size = (u64)reg_get(dev, TMC_RSZ) * 4;
 	check_settings(tmc);
 
 	tmc->buffer = bus_map_dma(dev, tmc->base, tmc->size);
@@ -124,7 +124,7 @@ static void start(struct tmc *tmc)
 	show_pointers(tmc);
 }
 
-static void write_ffcr(struct tmc *tmc, uint32_t value)
+static void write_ffcr(struct tmc *tmc, u32 value)
 {
 	struct device *dev = &tmc->dev;
 
@@ -140,7 +140,7 @@ static void write_ffcr(struct tmc *tmc, uint32_t value)
 	reg_set(dev, TMC_FFCR, value & ~TMC_FFCR_FLUSH);
 }
 
-static void tmc_write(struct device *dev, unsigned int offset, uint32_t value)
+static void tmc_write(struct device *dev, unsigned int offset, u32 value)
 {
 	struct tmc *tmc = (struct tmc *)dev;
 
@@ -178,8 +178,8 @@ static bool tmc_busy(const struct device *dev, unsigned int offset)
 	return state != TMC_DISABLED;
 }
 
-static void tmc_receive(struct device *dev, unsigned int port G_GNUC_UNUSED, uint8_t id,
-			const uint8_t *data, size_t size)
+static void tmc_receive(struct device *dev, unsigned int port G_GNUC_UNUSED, u8 id,
+			const u8 *data, size_t size)
 {
 	struct tmc *tmc = (struct tmc *)dev;
 

@@ -23,11 +23,11 @@ static int follow(const void *fdt, int node, const char *property)
 }
 
 /* The first address in "reg", or zero. Buses are taken to map one to one. */
-static uint64_t address_of(const void *fdt, int node)
+static u64 address_of(const void *fdt, int node)
 {
 	int size, cells = fdt_address_cells(fdt, fdt_parent_offset(fdt, node));
 	const fdt32_t *reg = fdt_getprop(fdt, node, "reg", &size);
-	uint64_t address = 0;
+	u64 address = 0;
 
 	for (int i = 0; reg && i < cells && i < size / 4; i++)
 		address = address << 32 | fdt32_ld(&reg[i]);
@@ -71,7 +71,7 @@ static struct link link_of(const void *fdt, struct device *const *by_node, int e
 {
 	int port = fdt_parent_offset(fdt, endpoint);
 	int node = fdt_parent_offset(fdt, fdt_parent_offset(fdt, port));
-	uint64_t number = address_of(fdt, port);
+	u64 number = address_of(fdt, port);
 
 	if (node < 0 || !by_node[node / 4] || number >= DEVICE_PORTS)
 		fatal("the graph leads to a port that no component has");

@@ -13,7 +13,7 @@ struct entry {
 };
 
 static GArray *entries;
-static uint64_t instructions;
+static u64 instructions;
 
 void truth_record(unsigned int cpu, const struct run *run)
 {
@@ -25,7 +25,7 @@ void truth_record(unsigned int cpu, const struct run *run)
 		g_array_append_vals(entries, &(struct entry){ cpu, *run }, 1);
 }
 
-bool truth_start(GString *reply G_GNUC_UNUSED)
+bool truth_start(G_GNUC_UNUSED GString *reply)
 {
 	if (entries)
 		g_array_unref(entries);
@@ -34,12 +34,13 @@ bool truth_start(GString *reply G_GNUC_UNUSED)
 	return true;
 }
 
-static void print_entry(GString *reply, const struct entry *entry)
+static void print_entry(unsigned int index, GString *reply)
 {
+	const struct entry *entry = &g_array_index(entries, struct entry, index);
 	const struct run *run = &entry->run;
 	char line[64];
 
-	for (uint32_t i = 0; i < run->count; i++) {
+	for (u32 i = 0; i < run->count; i++) {
 		g_snprintf(line, sizeof(line), "%u %u %u %" PRIx64 "\n", entry->cpu,
 			   run->context_id, run->level, run->address + i * INSN_SIZE);
 		g_string_append(reply, line);
@@ -48,18 +49,18 @@ static void print_entry(GString *reply, const struct entry *entry)
 
 bool truth_stop(GString *reply)
 {
-	g_autoptr(GArray) recorded = g_steal_pointer(&entries);
+	bool complete = instructions <= INSTRUCTION_LIMIT;
 
-	if (!recorded) {
+	if (!entries) {
 		g_string_append(reply, "ground truth was not started\n");
 		return false;
 	}
-	if (instructions > INSTRUCTION_LIMIT) {
+
+	if (!complete)
 		g_string_append_printf(reply, "%" PRIu64 " instructions ran; the limit is %d\n",
 				       instructions, INSTRUCTION_LIMIT);
-		return false;
-	}
-	for (unsigned int i = 0; i < recorded->len; i++)
-		print_entry(reply, &g_array_index(recorded, struct entry, i));
-	return true;
+	for (unsigned int i = 0; complete && i < entries->len; i++)
+		print_entry(i, reply);
+	g_array_unref(g_steal_pointer(&entries));
+	return complete;
 }

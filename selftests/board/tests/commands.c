@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* boardctl's commands, through the mailbox. */
+
+#include "control.h"
+#include "rig.h"
+
+static struct mailbox mailbox;
+
+static void submit(const char *command)
+{
+	mailbox = (struct mailbox){ .state = MAILBOX_COMMAND };
+	g_strlcpy(mailbox.text, command, sizeof(mailbox.text));
+	control_doorbell(&mailbox);
+}
+
+const char *ask(const char *command)
+{
+	GString *reply = g_string_new(NULL);
+
+	for (submit(command); ; control_doorbell(&mailbox)) {
+		g_string_append_len(reply, mailbox.text, mailbox.size);
+		if (mailbox.state != MAILBOX_MORE)
+			return reply->str;
+	}
+}
+
+static void accesses_are_counted_and_logged(void)
+{
+	peek(ETM0 + CS_DEVTYPE);
+	ask("accesses start");
+	poke(ETR0 + CS_LAR, CS_LAR_KEY);
+	peek(ETM0 + CS_CIDR0 + 4);
+	expect(!strcmp(ask("accesses stop"), "0 tmc_etr0 W LAR c5acce55\n0 etm0 R CIDR1 90\n"));
+	expect(g_str_has_prefix(ask("accesses"),
+				"etm0 2 0\netm1 0 0\netm2 0 0\netm3 0 0\ntmc_etr0 0 1\n"));
+}
+
+static void bad_commands_are_refused(void)
+{
+	expect(strstr(ask("truth"), "unknown command") && mailbox.state == MAILBOX_FAILED);
+	expect(strstr(ask("truth stop"), "not started") && mailbox.state == MAILBOX_FAILED);
+	expect(strstr(ask("accesses stop"), "not started") && mailbox.state == MAILBOX_FAILED);
+	expect(!*ask("present") && mailbox.state == MAILBOX_DONE);
+}
+
+static void a_dropped_reply_is_an_error(void)
+{
+	struct mailbox slow_reader;
+
+	program_etm();
+	poke(ETM0 + TRCPRGCTLR, 1);
+	ask("truth start");
+	spin(1000);
+	submit("truth stop");
+	slow_reader = mailbox;
+	expect(slow_reader.state == MAILBOX_MORE);
+
+	for (int i = 0; i < 100; i++)
+		ask("present");
+	control_doorbell(&slow_reader);
+	expect(slow_reader.state == MAILBOX_FAILED);
+}
+
+const struct test control_tests[] = {
+	{ TEST(accesses_are_counted_and_logged) },
+	{ TEST(bad_commands_are_refused) },
+	{ TEST(a_dropped_reply_is_an_error) },
+	{}
+};

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <inttypes.h>
+
+#include "guest.h"
+#include "rig.h"
+
+#define USER_TEXT	0xaaaa00000000ULL
+#define KERNEL_TEXT	0xffff800080100000ULL
+#define VECTORS		0xffff800080000000ULL
+#define BLOCK_LIMIT	6
+
+#define NOP		0xd503201f
+#define SVC		0xd4000001
+#define ISB		0xd5033fdf
+#define RET		0xd65f03c0
+#define ERET		0xd69f03e0
+#define B_AHEAD		0x14000009	/* by 9 instructions */
+#define B_NE_BACK	0x54ffffc1	/* by 2 */
+#define CBZ_AHEAD	0xb40000a0	/* by 5 */
+#define TBZ_BACK	0x3607ff40	/* by 6 */
+
+enum vector { SYNCHRONOUS = 0, IRQ = 0x80 };
+
+static GRand *dice;
+static GString *list;
+static size_t traceable;
+static unsigned int listed_levels;
+static u32 context_id;
+static u64 pc = USER_TEXT;
+
+u32 guest_fetch(u64 address)
+{
+	static const u32 mix[32] = {
+		B_AHEAD, B_NE_BACK, B_NE_BACK, CBZ_AHEAD, CBZ_AHEAD, CBZ_AHEAD, CBZ_AHEAD,
+		TBZ_BACK, RET, ISB, SVC,
+	};
+	u64 hash = address * 0x9e3779b97f4a7c15;
+	u32 insn = mix[(hash ^ hash >> 29) * 0x9e3779b97f4a7c15 >> 59];
+
+	/* As in Linux, no vector runs on into the next. */
+	if (address - VECTORS < 0x800)
+		return address % 0x80 ? RET : NOP;
+	if (insn == SVC && is_kernel_address(address))
+		insn = ERET;
+	return insn ? insn : NOP;
+}
+
+void guest_list(GString *to, u32 id, unsigned int level, u64 address)
+{
+	g_string_append_printf(to, "0 %u %u %" PRIx64 "\n", id, level, address);
+}
+
+static unsigned int roll(unsigned int sides)
+{
+	return g_rand_int_range(dice, 0, sides);
+}
+
+/* Few enough places to repeat, at distances that need each address format. */
+static u64 somewhere(bool in_kernel)
+{
+	static const unsigned int distances[] = { 5, 10, 20, 33 };
+	u64 step = 1ULL << distances[roll(4)];
+
+	return (in_kernel ? KERNEL_TEXT : USER_TEXT) + roll(3) * step;
+}
+
+static void synchronize(void)
+{
+	context_id = cpu_registers[HOST_CONTEXTIDR];
+	traceable = list->len;
+}
+
+static void raise_exception(enum vector vector, u64 class)
+{
+	cpu_registers[HOST_ELR] = pc;
+	cpu_registers[HOST_ESR] = class << 26;
+	pc = VECTORS + (is_kernel_address(pc) ? 0x200 : 0x400) + vector;
+	synchronize();
+}
+
+static void execute(void)
+{
+	unsigned int level = is_kernel_address(pc);
+	u32 insn = guest_fetch(pc);
+	u64 from = pc;
+
+	if (listed_levels & BIT(level))
+		guest_list(list, context_id, level, pc);
+	pc += INSN_SIZE;
+
+	switch (insn) {
+	case NOP:
+		if (level && !roll(50))
+			cpu_registers[HOST_CONTEXTIDR] = g_rand_int(dice);
+		return;
+	case SVC:
+		raise_exception(SYNCHRONOUS, 0x15);
+		break;
+	case ERET:
+		pc = somewhere(!roll(4));
+		synchronize();
+		break;
+	case ISB:
+		synchronize();
+		break;
+	case RET:
+		pc = somewhere(level);
+		break;
+	case B_AHEAD:
+		pc = from + 9 * INSN_SIZE;
+		break;
+	default:
+		if (roll(2))
+			pc = from + INSN_SIZE *
+			     (insn == CBZ_AHEAD ? 5 : insn == B_NE_BACK ? -2 : -6);
+	}
+	traceable = list->len;
+}
+
+static struct block enter_block(void)
+{
+	unsigned int count = 1;
+	struct block block;
+
+	while (count < BLOCK_LIMIT && guest_fetch(pc + (count - 1) * INSN_SIZE) == NOP)
+		count++;
+
+	/* User code was first seen at another address, as under ASLR. */
+	block = block_describe(is_kernel_address(pc) ? pc : pc % 4096, count,
+			       guest_fetch(pc + (count - 1) * INSN_SIZE));
+	cpu_registers[HOST_PC] = pc;
+	cpu_registers[HOST_PSTATE] = is_kernel_address(pc) << 2;
+	core_enter_block(0, &block);
+	return block;
+}
+
+static bool at_vector(void)
+{
+	return pc - VECTORS < 0x800 && pc % 0x80 == 0;
+}
+
+static void run_block(void)
+{
+	struct block block = enter_block();
+
+	for (unsigned int left = block.count; left; left--) {
+		if (left == 1 && block_may_reenter(&block))
+			core_finish_block(0);
+		if (guest_fetch(pc) == NOP && !roll(100)) {
+			raise_exception(SYNCHRONOUS, 0x24);
+			return;
+		}
+		execute();
+		/* QEMU abandons a block to redo an I/O access. */
+		if (left > 1 && !roll(50))
+			return;
+	}
+	if (!at_vector() && !roll(50))
+		raise_exception(IRQ, 0);
+}
+
+GString *guest_run(unsigned int blocks, unsigned int levels)
+{
+	dice = g_rand_new_with_seed(1);
+	list = g_string_new(NULL);
+	listed_levels = levels;
+	cpu_registers[HOST_VBAR] = VECTORS;
+
+	while (blocks--)
+		run_block();
+
+	/* What follows the last waypoint is never traced. */
+	enter_block();
+	return g_string_truncate(list, traceable);
+}

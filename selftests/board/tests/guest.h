@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A seeded stand-in for QEMU, which wanders through made-up code on CPU 0. */
+#ifndef BOARD_GUEST_H
+#define BOARD_GUEST_H
+
+#include <glib.h>
+
+#include "types.h"
+
+/* The instruction at any address. */
+u32 guest_fetch(u64 address);
+
+/* Returns what ran at the exception levels in the mask, as ground truth lists it. */
+GString *guest_run(unsigned int blocks, unsigned int levels);
+
+void guest_list(GString *list, u32 context_id, unsigned int level, u64 address);
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef BOARD_TYPES_H
+#define BOARD_TYPES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define BIT(n)	(1U << (n))
+
+typedef __UINT8_TYPE__ u8;
+typedef __UINT32_TYPE__ u32;
+typedef __UINT64_TYPE__ u64;
+typedef __INT32_TYPE__ s32;
+
+#endif
