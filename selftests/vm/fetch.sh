@@ -95,7 +95,7 @@ fetch_kernel()
 	find . -name 'vmlinuz*' -type f -exec mv {} Image \;
 	echo "$release" > release
 	ln -s "usr/src/$headers" build
-	sed -i "s| /usr/src/| $cache/kernel-$version/usr/src/|" build/Makefile
+	sed -i -E "s|([ =])/usr/src/|\1$cache/kernel-$version/usr/src/|" build/Makefile
 	"$top/selftests/vm/enter.sh" depmod -b "$PWD" "$release"
 }
 
