@@ -93,19 +93,19 @@ endif
 module: module-$(KERNEL)
 
 cli: fetch-tools
-	+@$(enter) make -C user O=$(build)/host STATIC=1
+	+@$(enter) make -s -C user O=$(build)/host STATIC=1
 
 cli-guest: fetch-guest
-	+@$(enter) make -C user O=$(build)/guest CC=$(cross)gcc SYSROOT=$(cache)/guest
+	+@$(enter) make -s -C user O=$(build)/guest CC=$(cross)gcc SYSROOT=$(cache)/guest
 
 cli-old: fetch-opencsd-old
-	+@$(enter) make -C user O=$(build)/opencsd-old STATIC=1 OPENCSD=$(cache)/opencsd-old/usr
+	+@$(enter) make -s -C user O=$(build)/opencsd-old STATIC=1 OPENCSD=$(cache)/opencsd-old/usr
 
 board: fetch-qemu
-	+@$(enter) make -C selftests/board O=$(build)/board
+	+@$(enter) make -s -C selftests/board O=$(build)/board
 
 kselftest: fetch-source
-	+@$(enter) make -C selftests O=$(build)/kselftest CC=$(cross)gcc
+	+@$(enter) make -s -C selftests O=$(build)/kselftest CC=$(cross)gcc
 
 fault-module: fetch-kernel-$(KERNEL)
 	$(call link-tree,$(build)/$(KERNEL)-fault,selftests/vm/fault/*)

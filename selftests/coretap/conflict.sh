@@ -12,6 +12,7 @@ refuses_beside_the_intree_stack()
 	modprobe coresight
 	at_exit modprobe -r coresight
 
+	mark_log
 	expect_refusal 'Device or resource busy' load_coretap
 	expect_log 'coretap: .*(rmmod|modprobe -r|remove).*coresight'
 	[ -d "$pmu" ] || fail "the refusal took the in-tree PMU away"

@@ -103,7 +103,13 @@ displace_coretap()
 	at_exit load_coretap
 }
 
-# expect_log REGEX: a kernel message since the case began matches.
+mark_log()
+{
+	log_mark="kselftest: ${0##*/}: mark $BASHPID"
+	echo "<7>$log_mark" > /dev/kmsg
+}
+
+# expect_log REGEX: a kernel message since mark_log matches.
 expect_log()
 {
 	dmesg | sed -n "\\|$log_mark|,\$p" > kernel.log
@@ -200,8 +206,6 @@ run_case()
 	local status words
 
 	read -r -a words <<< "$1"
-	log_mark="kselftest: ${0##*/} $1 $$"
-	echo "<7>$log_mark" > /dev/kmsg
 	(set -e; shopt -s inherit_errexit; "${words[@]}") &> case.log
 	status=$?
 

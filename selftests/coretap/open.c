@@ -165,7 +165,6 @@ TEST_F(event, contextid2_needs_a_kernel_at_el2)
 	}
 }
 
-/* Last, because so many refusals use up the log's rate limit. */
 TEST_F(event, reserved_config_bits_are_refused)
 {
 	const __u64 defined = CONFIG(BRANCH_BROADCAST) | CONFIG(CYCACC) | CONFIG(CONTEXTID1) |

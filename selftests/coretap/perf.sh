@@ -23,6 +23,7 @@ strict_sink_refuses_at_open()
 		skip "needs a board whose first two CPUs have different sinks"
 	hide_kernel_symbols
 	set_knob "$strict_sink" 1
+	mark_log
 	expect_refusal 'No such device or address' \
 		perf_record -o strict.data -e "cs_etm/@$sink/u" -- "${hop[@]}"
 	expect_log "coretap: perf: CPU$cpu .*\\b$sink\\b.*strict_sink"

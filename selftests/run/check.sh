@@ -22,6 +22,7 @@ guest_timeout=600
 # The jobs are not make's, and must not look for its job server.
 unset MAKEFLAGS MAKELEVEL MFLAGS
 export CORETAP=$top/build/host/coretap
+export CORETAP_TEST_CAPTURES=${CORETAP_TEST_CAPTURES:-$top/../shared/captures}
 
 # program COMMAND...: nest a program's TAP as run_kselftest.sh does.
 program()
@@ -93,6 +94,7 @@ host_jobs()
 		CORETAP=$top/build/opencsd-old/coretap \
 			job "opencsd-old-$(basename "$test" _test.sh)" program "$test"
 	done
+	PATH=$top/build/host:$PATH job silicon program build/kselftest/coretap/silicon.sh
 	job board program make -s -C selftests/board O="$top/build/board" check
 	if [ -d selftests/unit ]; then
 		job unit program make -s -C selftests/unit O="$top/build/unit" check
