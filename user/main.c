@@ -37,7 +37,7 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 	return option;
 }
 
-static int usage(FILE *out, int status)
+static int list_verbs(FILE *out, int status)
 {
 	fputs("usage: coretap VERB [OPTION...]\n\n"
 	      "Record and decode Arm CoreSight instruction trace.\n\n", out);
@@ -52,9 +52,9 @@ int main(int argc, char **argv)
 {
 	setvbuf(stderr, NULL, _IOLBF, 0);
 	if (argc < 2)
-		return usage(stderr, EXIT_USAGE);
+		return list_verbs(stderr, EXIT_USAGE);
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
-		return usage(stdout, EXIT_SUCCESS);
+		return list_verbs(stdout, EXIT_SUCCESS);
 
 	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
 		int status;

@@ -42,7 +42,8 @@ static void scout_packet(void *context, const struct unit *unit __unused, u64 of
 		*APPEND(queue->stamps, queue->nr_stamps) =
 			(struct stamp){ offset, packet->ts.timestamp };
 		queue->wants_stamp = false;
-	} else if (packet->type >= ETM4_PKT_I_CTXT && packet->type <= ETM4_PKT_I_ADDR_CTXT_L_64IS1) {
+	} else if (packet->type >= ETM4_PKT_I_CTXT &&
+		   packet->type <= ETM4_PKT_I_ADDR_CTXT_L_64IS1) {
 		queue->wants_stamp = true;
 	}
 }

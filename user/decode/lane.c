@@ -131,8 +131,9 @@ static void miss(struct lane *lane, struct stream *stream, u64 address)
 
 static enum branch_kind branch_kind(const ocsd_generic_trace_elem *element)
 {
-	if (!element->last_instr_exec ||
-	    (element->last_i_type != OCSD_INSTR_BR && element->last_i_type != OCSD_INSTR_BR_INDIRECT))
+	ocsd_instr_type type = element->last_i_type;
+
+	if (!element->last_instr_exec || (type != OCSD_INSTR_BR && type != OCSD_INSTR_BR_INDIRECT))
 		return BRANCH_NONE;
 
 	switch (element->last_i_subtype) {

@@ -237,6 +237,6 @@ void recording_tell_losses(const struct recording *recording)
 		tell("%llu side-band record%s lost: trace may be missing or misattributed",
 		     losses->lost_records, plural(losses->lost_records));
 	if (losses->inferred_mappings)
-		tell("code was mapped over other code in mid-trace; the moment was inferred %llu time%s",
+		tell("%llu mapping%s replaced other code at a moment that had to be inferred",
 		     losses->inferred_mappings, plural(losses->inferred_mappings));
 }

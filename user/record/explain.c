@@ -46,8 +46,8 @@ static const char *denial(const struct target *target, const struct perf_event_a
 	if (geteuid() && target->cpu_wide && level > 0)
 		return "tracing whole CPUs needs root, or kernel.perf_event_paranoid at 0";
 	if (geteuid() && !attr->exclude_kernel && level > 1)
-		return "tracing the kernel needs root, or kernel.perf_event_paranoid at 1; try cs_etm//u";
-	return "permission was denied: the process is another user's, or a security policy forbids it";
+		return "tracing the kernel needs root, or kernel.perf_event_paranoid at 1";
+	return "the process is another user's, or a security policy forbids it";
 }
 
 static const char *open_cause(const struct target *target, const struct perf_event_attr *attr,
@@ -101,9 +101,9 @@ void explain_mmap(const struct ring *ring, bool aux, u64 size, int error)
 	const char *cause = "the kernel refused; try another size with -m";
 
 	if (error == EPERM)
-		cause = "that is more than may be locked; lower -m, or raise kernel.perf_event_mlock_kb";
-	else if (error == ENOMEM && aux && access("/sys/module/coretap", F_OK))
-		cause = "memory ran out, or the in-tree driver found no route from there to the sink";
+		cause = "too much to lock; lower -m, or raise kernel.perf_event_mlock_kb";
+	else if (error == ENOMEM && aux && !pmu_is_coretap())
+		cause = "memory ran out, or the in-tree driver has no route to the sink";
 	else if (error == ENOMEM)
 		cause = "memory ran out; lower -m";
 	tell("cannot map %llu KiB for the %s of %s: %s (%s)", size / 1024,

@@ -68,7 +68,7 @@ static void prepare_events(struct session *session, const char *event)
 
 static void *map_ring(const struct ring *ring, u64 size, u64 offset)
 {
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, (off_t)offset);
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, offset);
 
 	if (memory == MAP_FAILED)
 		explain_mmap(ring, offset, size, errno);

@@ -132,6 +132,11 @@ bool pmu_read_unit(u32 cpu, struct unit *unit)
 	return true;
 }
 
+bool pmu_is_coretap(void)
+{
+	return !access("/sys/module/coretap", F_OK);
+}
+
 int pmu_paranoia(void)
 {
 	return (int)strtol(read_line("/proc/sys/kernel/perf_event_paranoid").text, NULL, 10);

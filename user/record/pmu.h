@@ -33,6 +33,7 @@ char *pmu_list(const char *directory);
 const char *pmu_obstacle(u32 cpu);
 /* Fills in all but TRCCONFIGR. Returns false if @cpu has no trace unit. */
 bool pmu_read_unit(u32 cpu, struct unit *unit);
+bool pmu_is_coretap(void);
 int pmu_paranoia(void);
 
 #endif /* CORETAP_PMU_H */

@@ -138,7 +138,7 @@ static void check_request(const struct request *request, struct target *target)
 	if (!request->command && !request->pid && !target->cpu_wide)
 		die_usage("name a command, or use -a, -C or -p; see 'coretap record --help'");
 	if (target->cpu_wide && (request->pid || target->per_thread))
-		die_usage("-a and -C trace whole CPUs, so they go with neither -p nor --per-thread");
+		die_usage("-a and -C trace whole CPUs, so they exclude -p and --per-thread");
 	if (!strcmp(request->output, "-"))
 		die_usage("recording to a pipe is not supported; give -o a file");
 

@@ -22,7 +22,7 @@ static bool print_cpu(u32 cpu)
 		return false;
 	}
 
-	fputs(route.found ? "ready  " : "has a trace unit; this driver does not show routes", stdout);
+	fputs(route.found ? "ready  " : "has a trace unit; the driver shows no routes", stdout);
 	while (rest) {
 		print_text(stdout, strsep(&rest, " "));
 		fputs(rest ? " -> " : "\n", stdout);
@@ -53,8 +53,7 @@ int status_main(int argc, char **argv)
 	cpus_read(&present, "present");
 
 	sinks = pmu_list("sinks");
-	printf("Driver: %s\nSinks:  %s\n", access("/sys/module/coretap", F_OK) ? "in-tree" : "coretap",
-	       sinks);
+	printf("Driver: %s\nSinks:  %s\n", pmu_is_coretap() ? "coretap" : "in-tree", sinks);
 	free(sinks);
 	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++)
 		if (present.has[cpu])

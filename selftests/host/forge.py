@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Encoders for tiny programs, their ETMv4 trace and a perf.data around it."""
+import os
+import subprocess
+from struct import pack, unpack_from
+
+CID, VMID, TIMESTAMPS = 0x40, 0x8080, 0x800
+COLLISION, RAW = 0x8, 0x100
+SYNC = bytes(11) + b'\x80\x01\x00'
+TAKEN = b'\xf7'
+OVERFLOW = b'\x00\x05'
+
+
+class Program:
+    """A64 code from "FUNCTION: INSTRUCTION; ..." lines; the first is the entry."""
+
+    def __init__(self, name, *functions):
+        self.path = os.path.abspath(name)
+        source = '.globl _start\n_start:\n'
+        for function in functions:
+            label = function.split(':')[0]
+            source += f'.type {label}, %function\n{function}\n.size {label}, . - {label}\n'
+        subprocess.run(['aarch64-linux-gnu-gcc', '-nostdlib', '-static', '-Wl,--build-id',
+                        '-xassembler', '-', '-o', self.path], input=source.encode(), check=True)
+        with open(self.path, 'rb') as file:
+            elf = file.read()
+        self.entry, segments = unpack_from('<QQ', elf, 24)
+        self.base, = unpack_from('<Q', elf, segments + 16)
+        self.build_id = elf.split(b'GNU\0')[1][:20]
+
+
+def address(value):
+    return bytes([value >> 2 & 0x7f, value >> 9 & 0x7f]) + pack('<Q', value)[2:]
+
+
+def jump(target):
+    """A taken indirect branch."""
+    return TAKEN + b'\x9d' + address(target)
+
+
+def enter(target, tid, level=0, field=CID):
+    """Trace comes on in a thread."""
+    context = 0x30 | level | (0x80 if field == CID else 0x40)
+    return b'\x04\x85' + address(target) + pack('<BI', context, tid)
+
+
+def syscall(resume):
+    return b'\x06\x05\x9d' + address(resume)
+
+
+def stamp(time):
+    return bytes([0x02, time])
+
+
+def frames(trace, trace_id):
+    # A context packet without a payload changes nothing, so it can pad.
+    trace += b'\x80' * (-len(trace) % 14)
+    result = b''
+    for at in range(0, len(trace), 14):
+        frame = bytearray([trace_id << 1 | 1]) + trace[at:at + 14] + b'\0'
+        for even in range(2, 15, 2):
+            frame[15] |= (frame[even] & 1) << even // 2
+            frame[even] &= 0xfe
+        result += frame
+    return result
+
+
+def padded(text):
+    return os.fsencode(text) + bytes(8 - len(os.fsencode(text)) % 8)
+
+
+def record(kind, body, misc=0):
+    return pack('<IHH', kind, misc, 8 + len(body)) + body
+
+
+class Recording:
+    """Two CPUs. Records go into the file in the order of the calls."""
+
+    def __init__(self, version=1, config=CID, kind=3):
+        self.heads = [0, 0]
+        self.build_ids = b''
+        info = pack('<IIQIIQ', kind, 0, version, 2, 10, 0)
+        for cpu in range(2):
+            info += pack('<QQ', 0x4040404040404040, cpu) + (pack('<Q', 7) if version else b'')
+            info += pack('<7Q', config, 0x10 + 2 * cpu, 0x28000ea1, 0x4100f421, 0x20001088, 0, 0xcc)
+        self.data = record(70, info) if kind else record(68, b'')
+
+    def add(self, kind, body, time, tid=0, cpu=0, misc=0):
+        self.data += record(kind, body + pack('<IIQQ', tid, tid, time, cpu), misc)
+
+    def mmap(self, time, tid, program, base=None):
+        where = pack('<IIQQQ', tid, tid, base or program.base, 0x1000, 0)
+        self.add(10, where + bytes(32) + padded(program.path), time, tid, misc=2)
+        self.build_ids += record(0, pack('<i24s', -1, program.build_id) + padded(program.path))
+
+    def exec(self, time, tid, program):
+        self.add(3, pack('<II', tid, tid) + padded('name'), time, tid, misc=0x2000)
+        self.mmap(time + 1, tid, program)
+
+    def fork(self, time, parent, child):
+        self.add(7, pack('<IIIIQ', child, parent, child, parent, time), time, parent)
+
+    def trace(self, time, tid, cpu, packets, flags=0, trace_id=None, slack=b''):
+        """An AUX record, and its bytes after @slack bytes that belong to none."""
+        data = packets if flags & RAW else frames(packets, trace_id or 0x10 + 2 * cpu)
+        head = self.heads[cpu]
+        self.add(11, pack('<QQQ', head + len(slack), len(data), flags), time, tid, cpu)
+        data = slack + data + bytes(-len(data) % 8)
+        self.data += record(71, pack('<QQQIIII', len(data), head, 0, cpu, tid, cpu, 0)) + data
+        self.heads[cpu] += len(data)
+
+    def write(self):
+        attr = pack('<IIQQQQQ', 10, 64, 0, 1, 0x86, 0, 1 << 18).ljust(80, b'\0')
+        start = 104 + len(attr)
+        header = pack('<8s8Q32s', b'PERFILE2', 104, len(attr), 104, len(attr), start,
+                      len(self.data), 0, 0, b'\x04')
+        table = pack('<QQ', start + len(self.data) + 16, len(self.build_ids))
+        with open('perf.data', 'wb') as file:
+            file.write(header + attr + self.data + table + self.build_ids)

@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Write ./perf.data for the scenario that the argument names."""
+import sys
+from struct import pack
+
+from forge import (COLLISION, OVERFLOW, RAW, SYNC, TAKEN, TIMESTAMPS, VMID, CID, Program,
+                   Recording, enter, jump, record, stamp, syscall)
+
+# Both are linked at one address, so only the right one gives the right flow.
+one = Program('one', 'main: bl work; svc 0; b main', 'work: nop; ret')
+two = Program('two', 'begin: nop; bl toil; svc 0', 'toil: nop; nop; ret')
+
+
+def run_one(tid, **context):
+    return enter(one.entry, tid, **context) + TAKEN + jump(one.entry + 4) + syscall(one.entry + 8)
+
+
+def run_two(tid):
+    return enter(two.entry, tid) + TAKEN + jump(two.entry + 8) + syscall(two.entry + 12)
+
+
+def started(program=one, **header):
+    file = Recording(**header)
+    file.exec(1, 7, program)
+    return file
+
+
+def plain(packets=None, trace=(), **header):
+    file = started(**header)
+    file.trace(10, 7, 0, SYNC + (packets or run_one(7)), **dict(trace))
+    return file
+
+
+def with_record(kind, body, cpu=0, **trace):
+    file = plain(trace=trace)
+    file.add(kind, body, 5, cpu=cpu)
+    return file
+
+
+def vmid():
+    file = started(config=VMID)
+    file.fork(3, 7, 8)
+    file.trace(10, 7, 0, SYNC + run_one(8, field=VMID))
+    return file
+
+
+def exec_inside_a_record():
+    file = plain(run_one(7) + run_two(7))
+    file.exec(5, 7, two)
+    return file
+
+
+def fork_then_exec():
+    file = started()
+    file.trace(40, 7, 0, SYNC + run_one(7))
+    file.trace(30, 8, 1, SYNC + run_one(8) + run_two(8))
+    file.exec(20, 8, two)
+    file.fork(10, 7, 8)
+    return file
+
+
+def migration():
+    file = started()
+    file.trace(20, 7, 0, SYNC + enter(one.entry + 8, 7) + TAKEN)
+    file.trace(10, 7, 1, SYNC + run_one(7))
+    return file
+
+
+def whole_cpus():
+    file = started(config=CID | TIMESTAMPS)
+    file.add(15, bytes(8), 3)
+    file.trace(10, 0, 0, SYNC + run_one(7) + stamp(1) + run_one(7) + stamp(3))
+    file.trace(11, 0, 1, SYNC + run_one(7) + stamp(2))
+    return file
+
+
+def replaced_library():
+    loader = Program('ld-test.so', 'load: blr x0; mov x8, 222; svc 0; blr x0')
+    first = Program('a.so', 'first: nop; ret')
+    second = Program('b.so', 'second: nop; nop; ret')
+    base = 0x7f0000000000
+    target = base + first.entry - first.base
+    file = started(loader)
+    file.mmap(3, 7, first, base)
+    file.mmap(4, 7, second, base)
+    file.trace(10, 7, 0, SYNC + enter(loader.entry, 7) + jump(target) + jump(loader.entry + 4) +
+               syscall(loader.entry + 12) + enter(loader.entry + 12, 7) + jump(target) + TAKEN)
+    return file
+
+
+def records_decode_apart():
+    file = plain(enter(one.entry, 7) + TAKEN)
+    file.trace(20, 7, 0, TAKEN * 3 + SYNC + run_one(7), flags=COLLISION)
+    return file
+
+
+def odd_name():
+    program = Program('a"b\\c\x1b[2J\n\udcff\u00e9', 'main: bl work; svc 0; b main',
+                      'work: nop; ret')
+    return plain(program=program)
+
+
+def compressed():
+    file = plain()
+    file.data += record(81, bytes(8))
+    return file
+
+
+SCENARIOS = {
+    'version0': lambda: plain(version=0),
+    'version2': lambda: plain(version=2),
+    'version3': lambda: plain(version=3),
+    'raw': lambda: plain(trace={'flags': RAW}),
+    'slack': lambda: plain(trace={'slack': b'\x21' + b'\xf7' * 15}),
+    'hw_id': lambda: with_record(21, pack('<Q', 0x33), cpu=1, trace_id=0x33),
+    'lost_records': lambda: with_record(2, pack('<QQ', 0, 3)),
+    'missing_trace': lambda: with_record(11, pack('<QQQ', 0x1000, 16, 0)),
+    'overflow': lambda: plain(run_one(7) + OVERFLOW + SYNC + run_one(7)),
+    'damage': lambda: plain(run_one(7) + b'\x08' * 32 + SYNC + run_one(7)),
+    'kernel': lambda: plain(run_one(7) + enter(0xffff800080010400, 7, level=1) + TAKEN),
+    'intel_pt': lambda: Recording(kind=1),
+    'cycles': lambda: Recording(kind=0),
+    'idle': started,
+}
+
+(SCENARIOS.get(sys.argv[1]) or globals()[sys.argv[1]])().write()
