@@ -97,14 +97,18 @@ static bool is_entry_point(const struct images *images, const struct space *spac
 /* The thread is back from the kernel at @address. Is that in a new program? */
 static void follow_exec(struct locator *locator, u64 address)
 {
+	const struct images *images = &locator->recording->images;
 	struct thread *thread = locator->thread;
 
 	if (address == thread->resume_address && is_mapped(thread->space, address))
 		return;
+	/* A program must run before it can exec, and the next may start at the same address. */
+	if (thread->ran_in != thread->space && is_entry_point(images, thread->space, address))
+		return;
 	for (struct space *next = thread->space->next; next && next->time <= locator->end;
 	     next = next->next) {
 		/* The second test serves when the entry point is unknown or was not traced. */
-		if (is_entry_point(&locator->recording->images, next, address) ||
+		if (is_entry_point(images, next, address) ||
 		    (!is_mapped(thread->space, address) && is_mapped(next, address))) {
 			thread->space = next;
 			forget_regions(locator);
@@ -180,12 +184,14 @@ static void find_region(struct locator *locator, u64 address, struct region *reg
 
 const struct region *locate(struct locator *locator, u64 address)
 {
+	struct thread *thread = locator->thread;
 	struct region *region;
 
-	if (locator->thread->in_kernel && address < KERNEL_START) {
-		locator->thread->in_kernel = false;
-		if (locator->thread->space->next)
+	if (thread->in_kernel && address < KERNEL_START) {
+		thread->in_kernel = false;
+		if (thread->space->next)
 			follow_exec(locator, address);
+		thread->ran_in = thread->space;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(locator->recent); i++) {
 		region = &locator->recent[i];

@@ -46,6 +46,7 @@ struct thread {
 
 	/* How far the decoder has followed it. */
 	struct space *space;
+	const struct space *ran_in;
 	u64 seen;		/* the end of the last AUX record that it ran in */
 	bool in_kernel;
 	u64 resume_address;
