@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The routing rules and trace IDs, on graphs that are built by hand. */
+#include <kselftest_harness.h>
+
+#include "topology/route.h"
+#include "topology/trace_id.h"
+
+static struct ctap_node nodes[32];
+static unsigned int nr_nodes;
+static struct ctap_graph graph;
+static struct ctap_route route;
+
+static struct ctap_node *node(enum ctap_kind kind)
+{
+	struct ctap_node *new = &nodes[nr_nodes++];
+
+	new->id = new;
+	new->kind = kind;
+	return new;
+}
+
+/* Returns @to, so that a chain reads inside out. */
+static struct ctap_node *wire(struct ctap_node *from, struct ctap_node *to)
+{
+	if (ctap_node_add_output(from, to, from->nr_outputs, to->nr_inputs++))
+		abort();
+	return to;
+}
+
+/* Adds the nodes in one of many orders; there are fewer than 31. */
+static void probe(unsigned int stride)
+{
+	graph.nodes = NULL;
+	for (unsigned int i = 0; i < 31; i++)
+		if (i * stride % 31 < nr_nodes)
+			ctap_graph_add(&graph, &nodes[i * stride % 31]);
+}
+
+static struct ctap_node *sink_for(struct ctap_node *etm, struct ctap_node *named,
+				  struct ctap_node *default_sink)
+{
+	ctap_route_find(etm, named, default_sink, &route);
+	return route.length ? ctap_route_end(&route)->node : NULL;
+}
+
+TEST(rules_in_order)
+{
+	struct ctap_node *etm0 = node(CTAP_ETM), *etm1 = node(CTAP_ETM);
+	struct ctap_node *etf0 = wire(etm0, node(CTAP_ETF));
+	struct ctap_node *split = wire(etm1, node(CTAP_REPLICATOR));
+	struct ctap_node *funnel = wire(etf0, node(CTAP_FUNNEL));
+	struct ctap_node *shared = wire(funnel, node(CTAP_ETR));
+	struct ctap_node *etf1, *own;
+
+	wire(split, funnel);
+	etf1 = wire(split, node(CTAP_ETF));
+	own = wire(wire(etf1, node(CTAP_FUNNEL)), node(CTAP_ETR));
+	probe(1);
+
+	EXPECT_EQ(shared, sink_for(etm1, shared, etf1));
+	EXPECT_EQ(etf1, sink_for(etm1, etf0, own));
+	EXPECT_EQ(etf1, sink_for(etm1, NULL, etf1));
+	EXPECT_EQ(own, sink_for(etm1, NULL, etf0));
+	EXPECT_TRUE(ctap_route_end(&route)->private);
+	EXPECT_EQ(shared, sink_for(etm0, NULL, NULL));
+	EXPECT_FALSE(ctap_route_end(&route)->private);
+
+	shared->unusable = true;
+	EXPECT_EQ(etf0, sink_for(etm0, NULL, NULL));
+	etf0->unusable = true;
+	EXPECT_EQ(CTAP_RULE_NONE, ctap_route_find(etm0, own, NULL, &route));
+	EXPECT_EQ(0, route.length);
+}
+
+TEST(ports_in_any_probe_order)
+{
+	struct ctap_node *funnel = node(CTAP_FUNNEL), *etm = node(CTAP_ETM);
+	struct ctap_node *split = wire(funnel, node(CTAP_REPLICATOR));
+	struct ctap_node *etr;
+
+	wire(node(CTAP_ETM), funnel);
+	wire(etm, funnel);
+	wire(split, node(CTAP_TPIU));
+	etr = wire(split, node(CTAP_ETR));
+
+	for (unsigned int stride = 1; stride < 31; stride++) {
+		probe(stride);
+		ASSERT_EQ(etr, sink_for(etm, NULL, NULL));
+		EXPECT_EQ(4, route.nr_hops);
+		EXPECT_EQ(1, route.hops[1].in_port);
+		EXPECT_EQ(1, route.hops[2].out_port);
+
+		while (graph.nodes)
+			ctap_graph_remove(&graph, graph.nodes);
+		EXPECT_EQ(NULL, sink_for(etm, NULL, NULL));
+	}
+}
+
+TEST(bystanders)
+{
+	struct ctap_node *etm = node(CTAP_ETM);
+	struct ctap_node *split = wire(etm, node(CTAP_REPLICATOR));
+	struct ctap_node *etr = wire(split, node(CTAP_ETR));
+	struct ctap_node *catu = wire(etr, node(CTAP_CATU));
+	struct ctap_node *next = wire(split, node(CTAP_REPLICATOR));
+	struct ctap_node *tpiu = wire(next, node(CTAP_TPIU));
+
+	split->fixed = true;
+	next->fixed = true;
+	probe(1);
+
+	ASSERT_EQ(etr, sink_for(etm, NULL, NULL));
+	ASSERT_EQ(6, route.nr_hops);
+	EXPECT_EQ(next, route.hops[3].node);
+	EXPECT_EQ(catu, route.hops[4].node);
+	EXPECT_EQ(tpiu, route.hops[5].node);
+}
+
+TEST(cycle_is_found_and_avoided)
+{
+	struct ctap_node *etm = node(CTAP_ETM);
+	struct ctap_node *funnel = wire(etm, node(CTAP_FUNNEL));
+	struct ctap_node *split = wire(funnel, node(CTAP_REPLICATOR));
+	struct ctap_node *etr;
+
+	wire(split, funnel);
+	etr = wire(split, node(CTAP_ETR));
+	probe(1);
+
+	EXPECT_TRUE(ctap_node_in_cycle(funnel));
+	EXPECT_FALSE(ctap_node_in_cycle(etm));
+	EXPECT_EQ(etr, sink_for(etm, NULL, NULL));
+	EXPECT_EQ(4, route.length);
+}
+
+TEST(bad_ports_are_refused)
+{
+	struct ctap_node *split = node(CTAP_REPLICATOR);
+
+	EXPECT_EQ(0, ctap_node_add_output(split, NULL, 1, 0));
+	EXPECT_EQ(-EEXIST, ctap_node_add_output(split, NULL, 1, 0));
+	EXPECT_EQ(-ERANGE, ctap_node_add_output(split, NULL, CTAP_MAX_PORTS, 0));
+	EXPECT_EQ(1, split->nr_outputs);
+}
+
+TEST(ids_are_legacy_then_unique_then_exhausted)
+{
+	static struct ctap_id_pool pool;
+	bool seen[CTAP_MAX_TRACE_ID + 1] = {};
+
+	for (unsigned int cpu = 0; cpu < CTAP_MAX_TRACE_ID; cpu++) {
+		int id = ctap_id_get(&pool, cpu, false);
+
+		ASSERT_GE(id, 1);
+		ASSERT_LE(id, CTAP_MAX_TRACE_ID);
+		EXPECT_EQ(ctap_id_preferred(cpu), id);
+		EXPECT_TRUE(cpu >= 48 || id == 0x10 + 2 * cpu);
+		EXPECT_FALSE(seen[id]);
+		seen[id] = true;
+	}
+
+	EXPECT_EQ(-ENOSPC, ctap_id_get(&pool, 127, false));
+	EXPECT_EQ(0x12, ctap_id_get(&pool, 1, false));
+	ctap_id_put(&pool, 0x12);
+	EXPECT_EQ(-ENOSPC, ctap_id_get(&pool, 127, false));
+	ctap_id_put(&pool, 0x12);
+	EXPECT_EQ(0x12, ctap_id_get(&pool, 127, false));
+}
+
+TEST(legacy_ids_clash_48_apart)
+{
+	static struct ctap_id_pool pool;
+
+	EXPECT_EQ(0x14, ctap_id_get(&pool, 50, true));
+	EXPECT_EQ(-ENOSPC, ctap_id_get(&pool, 2, true));
+	EXPECT_EQ(0x16, ctap_id_get(&pool, 3, true));
+}
+
+TEST_HARNESS_MAIN
