@@ -38,7 +38,8 @@ sort_profile()
 	sort_with_binaries report --json
 	same "$(json 'r["instructions"], r["gaps"], r["trace_bytes"]')" "61432 0 37392"
 	json '*("%(instructions)d %(name)s" % f for f in r["functions"]), sep="\n"' | sort > got
-	awk '{ print $1, $4 }' "${data%/*}/reference-instructions-by-function.txt" | sort | diff - got
+	awk '{ print $1, $4 }' "${data%/*}/reference-instructions-by-function.txt" |
+		sort | diff - got
 }
 
 sort_instructions()

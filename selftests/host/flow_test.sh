@@ -35,7 +35,8 @@ branches_and_calls()
 {
 	forge plain
 	run 0 script
-	same "$(cut -d ' ' -f 1-3,5,9 out)" $'7 0 call main+0x0 work+0x0\n7 0 return work+0x4 main+0x4'
+	same "$(cut -d ' ' -f 1-3,5,9 out)" \
+		$'7 0 call main+0x0 work+0x0\n7 0 return work+0x4 main+0x4'
 	run 0 script --show calls
 	same "$(cut -d ' ' -f 4- out)" $'main (one)\nwork (one)'
 }

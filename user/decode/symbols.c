@@ -104,7 +104,7 @@ static const char *slot_name(Elf *elf, Elf_Data *relocations, struct table table
 /* Stubs vary in size with BTI and PAC, so each is known by the GOT slot that it loads. */
 static void load_plt(struct image *image)
 {
-	GElf_Shdr plt, header;
+	GElf_Shdr plt = {}, header = {};
 	Elf_Scn *relocations = find_section(image->elf, ".rela.plt", &header);
 	Elf_Data *code = elf_rawdata(find_section(image->elf, ".plt", &plt), NULL);
 	struct table table;

@@ -58,28 +58,43 @@ static void describe_machine(struct writer *writer)
 	put_u32(&writer->features[FEATURE_CPU_COUNT], sysconf(_SC_NPROCESSORS_ONLN));
 }
 
+/* perf refuses attributes longer than its own, so leave out the zeroes at their end. */
+static u32 attr_size(const struct file_event *events, size_t count)
+{
+	u32 size = PERF_ATTR_SIZE_VER5;
+
+	for (size_t i = 0; i < count; i++)
+		for (u32 at = size; at < sizeof(events->attr); at += sizeof(u64))
+			if (((const u64 *)&events[i].attr)[at / sizeof(u64)])
+				size = at + sizeof(u64);
+	return size;
+}
+
 static void write_events(struct writer *writer, const struct file_event *events, size_t count)
 {
 	struct buffer *names = &writer->features[FEATURE_EVENT_NAMES];
 	struct buffer ids = {}, attrs = {};
+	u32 size = attr_size(events, count);
 
 	put_u32(names, count);
-	put_u32(names, sizeof(events->attr));
+	put_u32(names, size);
 	for (size_t i = 0; i < count; i++) {
 		const struct file_event *event = &events[i];
 		struct file_section where = { writer->end + ids.size, event->nr_ids * sizeof(u64) };
+		struct perf_event_attr attr = event->attr;
 
+		attr.size = size;
 		put(&ids, event->ids, where.size);
-		put(&attrs, &event->attr, sizeof(event->attr));
+		put(&attrs, &attr, size);
 		put(&attrs, &where, sizeof(where));
 
-		put(names, &event->attr, sizeof(event->attr));
+		put(names, &attr, size);
 		put_u32(names, event->nr_ids);
 		put_sized_string(names, event->name);
 		put(names, event->ids, where.size);
 	}
 	append_buffer(writer, &ids);
-	writer->header.attr_size = sizeof(events->attr) + sizeof(struct file_section);
+	writer->header.attr_size = size + sizeof(struct file_section);
 	writer->header.attrs = (struct file_section){ writer->end, attrs.size };
 	append_buffer(writer, &attrs);
 }
