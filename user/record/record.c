@@ -216,7 +216,7 @@ static int summarise(const struct session *session)
 {
 	const struct writer *writer = &session->writer;
 
-	if (session->gaps)
+	if (session->gaps && session->trace_bytes)
 		tell("trace was lost, in %llu gap%s; a larger ring (-m ,SIZE) may help",
 		     session->gaps, plural(session->gaps));
 	if (session->lost_records)
@@ -228,8 +228,9 @@ static int summarise(const struct session *session)
 		return EXIT_FAILURE;
 	}
 	if (!session->trace_bytes) {
-		tell("%s holds no trace: nothing ran on a CPU that can trace; see 'coretap status'",
-		     writer->path);
+		tell("%s holds no trace: %s", writer->path,
+		     session->gaps ? "the driver reported all of it as lost; see the kernel log" :
+				     "nothing ran on a CPU that can trace; see 'coretap status'");
 		return EXIT_FAILURE;
 	}
 	tell("wrote %llu bytes of trace to %s", session->trace_bytes, writer->path);
