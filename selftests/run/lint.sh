@@ -53,7 +53,8 @@ lint_sparse_tool()
 	make -s -C user O="$top/build/host" sparse
 }
 
-# Borrows the include paths and definitions that kbuild gave gcc.
+# Borrows the include paths and definitions that kbuild gave gcc. In its deep
+# mode the analyser spends minutes inside the kernel's inline functions.
 lint_tidy_driver()
 {
 	local objects=$top/build/$kernel files flags
@@ -65,7 +66,8 @@ lint_tidy_driver()
 	cd "$cache/kernel-$kernel/build" &&
 		clang-tidy --quiet --config-file="$top/.clang-tidy" \
 			--header-filter="^$objects/" "${files[@]}" -- \
-			--target=aarch64-linux-gnu -O2 -w "${flags[@]}"
+			--target=aarch64-linux-gnu -O2 -w "${flags[@]}" \
+			-Xclang -analyzer-config -Xclang mode=shallow
 }
 
 lint_tidy_tool()
