@@ -14,6 +14,8 @@ static GString *access_log;
 void bus_init(const struct bus_layout *layout)
 {
 	bus = *layout;
+	if (!bus.host_registers)
+		bus.host_registers = bus.host + bus.memory_size;
 	pages = g_new0(struct device *, bus.registers_size / DEVICE_SIZE);
 	devices = g_ptr_array_new();
 }
@@ -36,7 +38,7 @@ struct device *bus_add(const struct device_ops *ops, u64 address)
 
 	dev = g_malloc0(ops->size);
 	dev->ops = ops;
-	dev->window = (u32 *)(bus.host + (address - bus.base));
+	dev->window = (u32 *)(bus.host_registers + (address - bus.base - bus.memory_size));
 	g_ptr_array_add(devices, dev);
 	*page = dev;
 	return dev;

@@ -8,6 +8,7 @@
 /* Memory that the guest owns, and straight after it the register pages. */
 struct bus_layout {
 	u8 *host;
+	u8 *host_registers;	/* if they do not follow the memory on the host too */
 	u64 base;
 	u64 memory_size;
 	u64 registers_size;

@@ -5,7 +5,10 @@
  * callback applies the side effects just after each access.
  */
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "bus.h"
 #include "control.h"
@@ -51,7 +54,7 @@ static GPtrArray *blocks;
 static char *dtb_path;
 static struct bus_layout layout = { .base = RAM_BASE };
 static struct {
-	u64 physical, virtual, size;
+	u64 virtual, size;
 } kernel;
 
 static qemu_plugin_u64 gate(enum gate which)
@@ -157,25 +160,34 @@ static void on_doorbell(unsigned int index G_GNUC_UNUSED, qemu_plugin_meminfo_t 
 	pthread_mutex_unlock(&lock);
 }
 
+/* UEFI enters the kernel past its header, so look back from code that is in it. */
+static void find_kernel(u64 address, u64 offset)
+{
+	for (u64 start = offset - offset % IMAGE_ALIGN; start < layout.memory_size;
+	     start -= IMAGE_ALIGN) {
+		const u8 *header = layout.host + start;
+
+		if (!memcmp(header + IMAGE_MAGIC_OFFSET, IMAGE_MAGIC, strlen(IMAGE_MAGIC))) {
+			memcpy(&kernel.size, header + IMAGE_SIZE_OFFSET, sizeof(kernel.size));
+			kernel.virtual = address - (offset - start);
+			return;
+		}
+	}
+	fatal("the guest's kernel has no arm64 image header");
+}
+
 /*
- * The machine starts in RAM with the MMU off, so its first instructions show
- * where QEMU keeps that RAM, and soon after where the kernel image is.
+ * The first instructions in RAM run at their physical address, which shows where
+ * QEMU keeps that RAM. The first at a kernel address are in the kernel image.
  */
 static void learn_layout(u64 address, u8 *host)
 {
-	if (address - layout.base < layout.memory_size) {
-		if (!layout.host) {
-			layout.host = host - (address - layout.base);
-			bus_init(&layout);
-			topology_load(dtb_path);
-		}
-		if (!kernel.size && address % IMAGE_ALIGN == 0 &&
-		    !memcmp(host + IMAGE_MAGIC_OFFSET, IMAGE_MAGIC, strlen(IMAGE_MAGIC))) {
-			kernel.physical = address;
-			memcpy(&kernel.size, host + IMAGE_SIZE_OFFSET, sizeof(kernel.size));
-		}
-	} else if (is_kernel_address(address) && kernel.size && !kernel.virtual) {
-		kernel.virtual = address - (layout.base + (host - layout.host) - kernel.physical);
+	if (!layout.host && address - layout.base < layout.memory_size) {
+		layout.host = host - (address - layout.base);
+		bus_init(&layout);
+		topology_load(dtb_path);
+	} else if (is_kernel_address(address)) {
+		find_kernel(address, host - layout.host);
 	}
 }
 
@@ -279,12 +291,33 @@ static void on_vcpu_init(qemu_plugin_id_t id G_GNUC_UNUSED, unsigned int cpu)
 	g_array_unref(all);
 }
 
-static const char *argument(int argc, char **argv, const char *prefix)
+static const char *find_argument(int argc, char **argv, const char *prefix)
 {
 	for (int i = 0; i < argc; i++)
 		if (g_str_has_prefix(argv[i], prefix))
 			return argv[i] + strlen(prefix);
-	fatal("the plugin needs %sVALUE", prefix);
+	return NULL;
+}
+
+static const char *argument(int argc, char **argv, const char *prefix)
+{
+	const char *value = find_argument(argc, argv, prefix);
+
+	if (!value)
+		fatal("the plugin needs %sVALUE", prefix);
+	return value;
+}
+
+/* The file backs a memory device that holds the registers in place of RAM. */
+static void map_registers(const char *path)
+{
+	int fd = open(path, O_RDWR);
+
+	layout.host_registers = mmap(NULL, layout.registers_size, PROT_READ | PROT_WRITE,
+				     MAP_SHARED, fd, 0);
+	if (layout.host_registers == MAP_FAILED)
+		fatal("cannot map the registers in %s", path);
+	close(fd);
 }
 
 static u64 mebibytes(const char *text)
@@ -300,6 +333,8 @@ static u64 mebibytes(const char *text)
 QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_t *info,
 					   int argc, char **argv)
 {
+	const char *registers_file = find_argument(argc, argv, "registers-file=");
+
 	if (!info->system_emulation || strcmp(info->target_name, "aarch64") != 0 ||
 	    info->system.smp_vcpus > MAX_CPUS)
 		fatal("the model needs qemu-system-aarch64 with at most %d CPUs", MAX_CPUS);
@@ -307,6 +342,8 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 	dtb_path = g_strdup(argument(argc, argv, "dtb="));
 	layout.memory_size = mebibytes(argument(argc, argv, "memory="));
 	layout.registers_size = mebibytes(argument(argc, argv, "registers="));
+	if (registers_file)
+		map_registers(registers_file);
 	vcpu_count = info->system.smp_vcpus;
 	for (int i = 0; i < GATES; i++)
 		gates[i] = qemu_plugin_scoreboard_new(1);
