@@ -8,6 +8,7 @@
 #   kernel-X.Y    a kernel: Image, modules and a build tree
 #   source        the kselftest harness and checkpatch
 #   qemu          QEMU's plugin header
+#   dt-schema     the device-tree validator, which only backports has
 #   opencsd-old   the oldest OpenCSD that the tool supports
 #
 # An item is built under a temporary name and renamed when it is whole, so an
@@ -118,6 +119,12 @@ fetch_qemu()
 	rm qemu_*
 }
 
+fetch_dt_schema()
+{
+	apt_use "$stable-backports"
+	apt_unpack dt-schema
+}
+
 fetch_opencsd_old()
 {
 	apt_use "$old_opencsd_suite"
@@ -131,7 +138,7 @@ recipe()
 	tools)		echo "$stable ${tools_packages[*]}" ;;
 	guest)		echo "$stable ${guest_packages[*]}" ;;
 	source)		echo "$stable ${source_files[*]}" ;;
-	qemu)		echo "$stable" ;;
+	qemu|dt-schema)	echo "$stable" ;;
 	opencsd-old)	echo "$old_opencsd_suite" ;;
 	kernel-*)
 		[ -n "${kernel_suite[${1#kernel-}]:-}" ] ||

@@ -28,10 +28,11 @@ library_packages=(
 
 tools_packages=(
 	"${base_packages[@]}" "${library_packages[@]}"
-	clang-tidy cpio debian-archive-keyring device-tree-compiler gcc
-	gcc-aarch64-linux-gnu git libc6-dev-arm64-cross libfdt-dev
-	libglib2.0-dev make perl pkgconf python3 qemu-system-arm shellcheck
-	sparse xz-utils
+	acpica-tools clang-tidy cpio debian-archive-keyring device-tree-compiler
+	gcc gcc-aarch64-linux-gnu git graphviz libc6-dev-arm64-cross libfdt-dev
+	libglib2.0-dev make perl pkgconf python3 python3-jsonschema python3-libfdt
+	python3-rfc3987 python3-ruamel.yaml qemu-efi-aarch64 qemu-system-arm
+	shellcheck sparse xz-utils
 )
 
 guest_packages=(
@@ -41,6 +42,7 @@ guest_packages=(
 
 # Taken from the kernel's source package.
 source_files=(
+	Documentation/devicetree/bindings
 	scripts/checkpatch.pl
 	scripts/const_structs.checkpatch
 	scripts/spelling.txt
