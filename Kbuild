@@ -4,13 +4,15 @@ obj-m += coretap.o
 
 coretap-y := $(addprefix driver/, \
 	main.o probe.o \
-	$(addprefix hw/, component.o etm.o etm_program.o etr.o tmc.o) \
+	$(addprefix hw/, component.o etm.o etm_program.o etf.o etr.o tmc.o) \
 	$(addprefix topology/, graph.o of.o route.o trace_id.o) \
-	$(addprefix buffer/, dmabuf.o ring.o ringmap.o span.o) \
-	$(addprefix capture/, batch.o capture.o cpu.o device.o hold.o \
-		output.o pace.o path.o sched.o sink.o sink_etr.o source.o stream.o) \
+	$(addprefix buffer/, dmabuf.o ring.o ringmap.o scatter.o span.o) \
+	$(addprefix capture/, batch.o capture.o cpu.o device.o hold.o link.o \
+		memory.o output.o pace.o path.o sched.o sink.o sink_etf.o \
+		sink_etr.o source.o stream.o) \
 	$(addprefix perf/, attr.o event.o pmu.o ring.o) \
-	$(addprefix sysfs/, bus.o source.o))
+	$(addprefix sysfs/, bus.o chardev.o connections.o manual.o sink.o source.o))
+coretap-$(CONFIG_ACPI) += driver/topology/acpi.o
 
 ccflags-y += -I$(src)/driver -I$(src)/uapi -I$(obj)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

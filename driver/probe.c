@@ -1,30 +1,64 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Binding to the devices that firmware describes. */
+/*
+ * Binding to the devices that firmware describes. Depending on the kernel and
+ * the description they arrive on the AMBA or the platform bus, and on both it
+ * is the description that says what each one is.
+ */
 
+#include <linux/acpi.h>
 #include <linux/amba/bus.h>
 #include <linux/of.h>
+#include <linux/platform_device.h>
 #include <linux/pm_runtime.h>
 
+#include "capture/link.h"
 #include "capture/sink.h"
 #include "capture/source.h"
 #include "compat/bus.h"
-#include "hw/tmc.h"
 #include "perf/pmu.h"
 #include "probe.h"
 #include "sysfs/bus.h"
 
 static const struct of_device_id of_matches[] = {
 	{ .compatible = "arm,coresight-etm4x", .data = &ctap_etm_type },
-	{ .compatible = "arm,coresight-tmc", .data = &ctap_etr_type },
+	{ .compatible = "arm,coresight-tmc", .data = &ctap_tmc_type },
+	{ .compatible = "arm,coresight-dynamic-funnel", .data = &ctap_funnel_type },
+	{ .compatible = "arm,coresight-funnel", .data = &ctap_funnel_type },
+	{ .compatible = "arm,coresight-static-funnel", .data = &ctap_static_funnel_type },
+	{ .compatible = "arm,coresight-dynamic-replicator", .data = &ctap_replicator_type },
+	{ .compatible = "qcom,coresight-replicator1x", .data = &ctap_replicator_type },
+	{ .compatible = "arm,coresight-static-replicator", .data = &ctap_static_replicator_type },
+	{ .compatible = "arm,coresight-replicator", .data = &ctap_static_replicator_type },
+	{ .compatible = "arm,coresight-tpiu", .data = &ctap_tpiu_type },
+	{ .compatible = "arm,coresight-catu", .data = &ctap_catu_type },
 	{}
 };
 
-static int add_component(struct device *dev, void __iomem *base,
-			 const struct ctap_device_type *type)
+#define ACPI_ID(hid, type)	{ .id = hid, .driver_data = (kernel_ulong_t)&(type) }
+
+static const struct acpi_device_id acpi_matches[] = {
+	ACPI_ID("ARMHC500", ctap_etm_type),
+	ACPI_ID("ARMHC501", ctap_tmc_type),
+	ACPI_ID("ARMHC97C", ctap_tmc_type),
+	ACPI_ID("ARMHC9FF", ctap_funnel_type),
+	ACPI_ID("ARMHC9FE", ctap_static_funnel_type),
+	ACPI_ID("ARMHC98D", ctap_replicator_type),
+	ACPI_ID("ARMHC985", ctap_static_replicator_type),
+	ACPI_ID("ARMHC979", ctap_tpiu_type),
+	ACPI_ID("ARMHC9CA", ctap_catu_type),
+	{}
+};
+
+static int add_component(struct device *dev, const struct resource *frame)
 {
-	struct ctap_device *cdev = ctap_device_add(dev, base, type);
+	const struct ctap_device_type *type = device_get_match_data(dev);
+	struct ctap_device *cdev;
 	int err;
 
+	if (!type)
+		return -ENODEV;
+
+	cdev = ctap_device_add(dev, frame, type);
 	if (IS_ERR(cdev))
 		return PTR_ERR(cdev);
 
@@ -55,24 +89,20 @@ static void remove_component(struct device *dev)
 	ctap_device_wait_unheld(cdev);
 }
 
-/* The AMBA core calls probe and remove with the device runtime-resumed. */
+/* A capture cannot give its hardware back, so there are no unbind files. */
+#define DRIVER {				\
+	.name			= KBUILD_MODNAME, \
+	.owner			= THIS_MODULE,	\
+	.of_match_table		= of_matches,	\
+	.acpi_match_table	= acpi_matches,	\
+	.suppress_bind_attrs	= true,		\
+}
+
+/* The AMBA core takes a runtime PM reference, and wants it back on removal. */
 static int amba_probe(struct amba_device *adev, const struct amba_id *id)
 {
-	const struct of_device_id *match = of_match_node(of_matches, adev->dev.of_node);
-	struct ctap_regs regs;
-	int err;
+	int err = add_component(&adev->dev, &adev->res);
 
-	if (!match)
-		return -ENODEV;
-
-	regs.base = devm_ioremap_resource(&adev->dev, &adev->res);
-	if (IS_ERR(regs.base))
-		return PTR_ERR(regs.base);
-
-	if (match->data == &ctap_etr_type && ctap_tmc_config(&regs) != TMC_CONFIG_ETR)
-		return -ENODEV;
-
-	err = add_component(&adev->dev, regs.base, match->data);
 	if (!err)
 		pm_runtime_put(&adev->dev);
 	return err;
@@ -87,38 +117,77 @@ static ctap_amba_remove_t amba_remove(struct amba_device *adev)
 
 /* Each core has a part number of its own, so units go by their architecture. */
 static struct amba_cs_uci_id etm_architecture = {
-	.devarch	= 0x47704a13,
-	.devarch_mask	= 0xfff0ffff,
-	.devtype	= 0x13,
+	.devarch	= ETMV4_DEVARCH,
+	.devarch_mask	= DEVARCH_MASK,
+	.devtype	= ETM_DEVTYPE,
 };
 
 #define PID_JEDEC	BIT(19)
 #define PART(pid)	{ .id = (pid), .mask = 0xfffff }
 
 static const struct amba_id amba_ids[] = {
-	PART(0xbb961),	/* SoC-400 TMC */
-	PART(0xbb9e8),	/* SoC-600 ETR */
+	PART(0xbb908), PART(0xbb9eb),			/* funnels */
+	PART(0xbb909), PART(0xbb9ec),			/* replicators */
+	PART(0xbb912), PART(0x4b912), PART(0xbb9e7),	/* TPIUs */
+	PART(0xbb961),					/* SoC-400 TMC */
+	PART(0xbb9e8), PART(0xbb9e9), PART(0xbb9ea),	/* SoC-600 TMCs */
+	PART(0xbb9ee),					/* CATU */
 	{ .id = PID_JEDEC, .mask = PID_JEDEC, .data = &etm_architecture },
 	{}
 };
 
 static struct amba_driver amba_driver = {
-	.drv = {
-		.name			= KBUILD_MODNAME,
-		.owner			= THIS_MODULE,
-		.suppress_bind_attrs	= true,
-	},
+	.drv		= DRIVER,
 	.probe		= amba_probe,
 	.remove		= amba_remove,
 	.id_table	= amba_ids,
 };
 
+/* The bus has switched the device's power domain on. */
+static int platform_probe(struct platform_device *pdev)
+{
+	struct device *dev = &pdev->dev;
+	int err;
+
+	pm_runtime_get_noresume(dev);
+	pm_runtime_set_active(dev);
+	pm_runtime_enable(dev);
+
+	err = add_component(dev, platform_get_resource(pdev, IORESOURCE_MEM, 0));
+	pm_runtime_put(dev);
+	if (err)
+		pm_runtime_disable(dev);
+	return err;
+}
+
+static ctap_platform_remove_t platform_remove(struct platform_device *pdev)
+{
+	remove_component(&pdev->dev);
+	pm_runtime_disable(&pdev->dev);
+	return CTAP_PLATFORM_REMOVED;
+}
+
+static struct platform_driver platform_driver = {
+	.driver		= DRIVER,
+	.probe		= platform_probe,
+	.remove		= platform_remove,
+};
+
 int ctap_probe_init(void)
 {
-	return amba_driver_register(&amba_driver);
+	int err = amba_driver_register(&amba_driver);
+
+	if (err)
+		return err;
+
+	err = platform_driver_register(&platform_driver);
+	if (err)
+		amba_driver_unregister(&amba_driver);
+	return err;
 }
 
 void ctap_probe_exit(void)
 {
+	platform_driver_unregister(&platform_driver);
 	amba_driver_unregister(&amba_driver);
 }

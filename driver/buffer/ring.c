@@ -29,6 +29,19 @@ void ctap_ring_write(const struct ctap_ring *ring, u64 pos, const void *data,
 	}
 }
 
+void ctap_ring_read(const struct ctap_ring *ring, u64 pos, void *data, size_t size)
+{
+	while (size) {
+		size_t part = size;
+		const void *from = ctap_ring_at(ring, pos, &part);
+
+		memcpy(data, from, part);
+		data += part;
+		pos += part;
+		size -= part;
+	}
+}
+
 /**
  * ctap_ring_extents() - find the physically contiguous runs of a ring
  * @ring: the ring

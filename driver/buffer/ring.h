@@ -30,6 +30,7 @@ static inline size_t ctap_ring_offset(const struct ctap_ring *ring, u64 pos)
 void *ctap_ring_at(const struct ctap_ring *ring, u64 pos, size_t *size);
 void ctap_ring_write(const struct ctap_ring *ring, u64 pos, const void *data,
 		     size_t size);
+void ctap_ring_read(const struct ctap_ring *ring, u64 pos, void *data, size_t size);
 unsigned int ctap_ring_extents(const struct ctap_ring *ring, size_t *ends);
 
 #endif /* CTAP_BUFFER_RING_H */

@@ -59,7 +59,7 @@ static void explain_redirect(const struct plan *plan, const struct ctap_path *pa
 	last_pid = task_tgid_nr(current);
 	last_id = plan->named->id;
 	ctap_explain(plan->request->client,
-		     "%s is out of reach of CPU%u; it uses %s, and other such CPUs their own sinks",
+		     "%s is out of reach of CPU%u; it uses %s, and other such CPUs their own",
 		     plan->named->cdev.name, path->source->cdev.index,
 		     path->sink->cdev.name);
 }

@@ -8,6 +8,7 @@
 #include "capture/source.h"
 #include "topology/firmware.h"
 
+/* Protects the graph, and who holds each device. */
 DEFINE_MUTEX(ctap_devices_lock);
 struct ctap_graph ctap_devices;
 
@@ -39,22 +40,47 @@ static int device_name(struct ctap_device *cdev)
 	return 0;
 }
 
-static int device_setup(struct ctap_device *cdev)
+/* Finds out what a powered component is, and builds its structure. */
+static struct ctap_device *device_build(const struct ctap_device *bare)
 {
+	const struct ctap_device_type *type = bare->type;
+	struct ctap_device *cdev;
 	int err;
 
-	cdev->nr_clocks = devm_clk_bulk_get_all(cdev->dev, &cdev->clocks);
-	if (cdev->nr_clocks < 0)
-		return cdev->nr_clocks;
-	if (!cdev->type->setup)
+	if (type->refine)
+		type = type->refine(&bare->regs);
+	if (!type)
+		return ERR_PTR(-ENODEV);
+
+	cdev = devm_kzalloc(bare->dev, type->size, GFP_KERNEL);
+	if (!cdev)
+		return ERR_PTR(-ENOMEM);
+
+	*cdev = *bare;
+	cdev->type = type;
+	cdev->node.kind = type->kind;
+	cdev->node.fixed = !cdev->regs.base;
+	init_irq_work(&cdev->fault_work, ctap_device_log_fault);
+	ctap_firmware_read_node(cdev->dev, &cdev->node);
+
+	err = type->setup ? type->setup(cdev) : 0;
+	return err ? ERR_PTR(err) : cdev;
+}
+
+static int device_get_resources(struct ctap_device *bare, const struct resource *frame)
+{
+	bare->nr_clocks = devm_clk_bulk_get_all(bare->dev, &bare->clocks);
+	if (bare->nr_clocks < 0)
+		return bare->nr_clocks;
+	if (!bare->type->acquire && !bare->type->refine)
 		return 0;
 
-	err = ctap_device_power_up(cdev);
-	if (err)
-		return err;
-	err = cdev->type->setup(cdev);
-	ctap_device_power_down(cdev);
-	return err;
+	if (!frame) {
+		dev_warn(bare->dev, "has no register frame; system registers are not supported\n");
+		return -ENODEV;
+	}
+	bare->regs.base = devm_ioremap_resource(bare->dev, frame);
+	return PTR_ERR_OR_ZERO(bare->regs.base);
 }
 
 static int device_list(struct ctap_device *cdev)
@@ -80,33 +106,28 @@ static int device_list(struct ctap_device *cdev)
 /**
  * ctap_device_add() - make a component available to routes
  * @dev: the device, being probed; the result lives as long as it is bound
- * @base: its registers, or NULL for a link that has none
+ * @frame: where its registers are, if it has any
  * @type: how to drive it
  *
  * A component that cannot trace is added all the same, so that it can say why.
  *
  * Return: the component, or an error pointer.
  */
-struct ctap_device *ctap_device_add(struct device *dev, void __iomem *base,
+struct ctap_device *ctap_device_add(struct device *dev, const struct resource *frame,
 				    const struct ctap_device_type *type)
 {
-	struct ctap_device *cdev = devm_kzalloc(dev, type->size, GFP_KERNEL);
+	struct ctap_device bare = { .dev = dev, .type = type, .cpu = CTAP_NO_CPU };
+	struct ctap_device *cdev;
 	int err;
 
-	if (!cdev)
-		return ERR_PTR(-ENOMEM);
-
-	cdev->type = type;
-	cdev->dev = dev;
-	cdev->regs.base = base;
-	cdev->node.kind = type->kind;
-	cdev->node.fixed = !base;
-	init_irq_work(&cdev->fault_work, ctap_device_log_fault);
-	ctap_of_read_node(dev, &cdev->node);
-
-	err = device_setup(cdev);
+	err = device_get_resources(&bare, frame) ?: ctap_device_power_up(&bare);
 	if (err)
 		return ERR_PTR(err);
+
+	cdev = device_build(&bare);
+	ctap_device_power_down(&bare);
+	if (IS_ERR(cdev))
+		return cdev;
 
 	mutex_lock(&ctap_devices_lock);
 	err = device_list(cdev);

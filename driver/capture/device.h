@@ -19,6 +19,8 @@ struct ctap_device;
  * @prefix: the name of such a device, without its number
  * @kind: its kind in the graph
  * @size: of the structure that begins with its &struct ctap_device
+ * @refine: for a family of components, tells the type from the registers; the
+ *	family has no other member
  * @setup: called once, with the component powered; may be NULL
  * @acquire: claim the component in any state, and leave it passing no trace and
  *	stalling none; also called after it may have lost power
@@ -26,13 +28,14 @@ struct ctap_device;
  * @open: let trace through a link, on the way that a hop describes
  * @close: undo @open, leaving none of that trace inside
  *
- * All but @setup run with interrupts off, and on the CPU that a private
+ * The rest run with interrupts off, and on the CPU that a private
  * component belongs to. A link without registers has none of them.
  */
 struct ctap_device_type {
 	const char *prefix;
 	enum ctap_kind kind;
 	size_t size;
+	const struct ctap_device_type *(*refine)(const struct ctap_regs *regs);
 	int (*setup)(struct ctap_device *cdev);
 	int (*acquire)(struct ctap_device *cdev);
 	void (*release)(struct ctap_device *cdev);
@@ -104,7 +107,7 @@ static inline struct ctap_device *ctap_device_of(struct ctap_node *node)
 	return container_of(node, struct ctap_device, node);
 }
 
-struct ctap_device *ctap_device_add(struct device *dev, void __iomem *base,
+struct ctap_device *ctap_device_add(struct device *dev, const struct resource *frame,
 				    const struct ctap_device_type *type);
 void ctap_device_unlist(struct ctap_device *cdev);
 void ctap_device_wait_unheld(struct ctap_device *cdev);
@@ -117,6 +120,7 @@ int ctap_device_hold(struct ctap_device *cdev, const struct ctap_client *client,
 void ctap_device_unhold(struct ctap_device *cdev);
 int ctap_device_check(struct ctap_device *cdev, int cpu);
 void ctap_device_identify(struct ctap_device *cdev, int cpu);
+int ctap_device_peek(struct ctap_device *cdev, u32 offset, u32 *value);
 int ctap_device_refresh(struct ctap_device *cdev);
 void ctap_device_disclaim(struct ctap_device *cdev);
 int ctap_device_fault(struct ctap_device *cdev, int err);

@@ -139,17 +139,16 @@ static void release_call(void *data)
 		cdev->type->release(cdev);
 }
 
-/* Does nothing if the component's CPU is offline. */
-static void device_call(struct ctap_device *cdev, smp_call_func_t fn)
+/* Returns -ENXIO, having done nothing, if the CPU is offline. */
+static int call_on(int cpu, smp_call_func_t fn, void *data)
 {
-	if (cdev->cpu != CTAP_NO_CPU) {
-		smp_call_function_single(cdev->cpu, fn, cdev, true);
-		return;
-	}
+	if (cpu != CTAP_NO_CPU)
+		return smp_call_function_single(cpu, fn, data, true);
 
 	local_irq_disable();
-	fn(cdev);
+	fn(data);
 	local_irq_enable();
+	return 0;
 }
 
 /**
@@ -185,7 +184,7 @@ int ctap_device_hold(struct ctap_device *cdev, const struct ctap_client *client,
 	irq_work_sync(&cdev->fault_work);
 	cdev->acquired = false;
 	cdev->error = 0;
-	device_call(cdev, acquire_call);
+	call_on(cdev->cpu, acquire_call, cdev);
 
 	err = cdev->error;
 	if (err) {
@@ -206,7 +205,7 @@ void ctap_device_unhold(struct ctap_device *cdev)
 	lockdep_assert_held(&ctap_devices_lock);
 
 	if (cdev->holders == 1) {
-		device_call(cdev, release_call);
+		call_on(cdev->cpu, release_call, cdev);
 		ctap_device_power_down(cdev);
 	}
 
@@ -231,11 +230,38 @@ void ctap_device_identify(struct ctap_device *cdev, int cpu)
 	int err;
 
 	if (cdev->holders) {
-		device_call(cdev, refresh_call);
+		call_on(cdev->cpu, refresh_call, cdev);
 		return;
 	}
 
 	err = ctap_device_check(cdev, cpu);
 	if (err)
 		ctap_device_log(cdev, err);
+}
+
+struct peek {
+	const struct ctap_regs *regs;
+	u32 offset;
+	u32 *value;
+};
+
+static void peek_call(void *data)
+{
+	const struct peek *peek = data;
+
+	*peek->value = ctap_read(peek->regs, peek->offset);
+}
+
+/* Reads a register that has no side effect, whoever has the component. */
+int ctap_device_peek(struct ctap_device *cdev, u32 offset, u32 *value)
+{
+	struct peek peek = { &cdev->regs, offset, value };
+	int err = ctap_device_power_up(cdev);
+
+	if (err)
+		return err;
+
+	err = call_on(READ_ONCE(cdev->cpu), peek_call, &peek);
+	ctap_device_power_down(cdev);
+	return err;
 }

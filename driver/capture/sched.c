@@ -17,7 +17,7 @@ static unsigned int watchers;
 static struct tracepoint *attached;
 
 static void on_switch(void *data, bool preempt, struct task_struct *prev,
-		      CTAP_SWITCH_TO(next))
+		      CTAP_SWITCH_TO_NEXT)
 {
 	ctap_stream_switch(next);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Following the scheduler, for jobs that trace a CPU whatever it runs. */
+/* Following the scheduler, for jobs that keep running when the task changes. */
 #ifndef CTAP_CAPTURE_SCHED_H
 #define CTAP_CAPTURE_SCHED_H
 

@@ -5,11 +5,15 @@
 
 #include <linux/atomic.h>
 #include <linux/cpumask.h>
+#include <linux/sizes.h>
 #include <linux/spinlock.h>
 
 #include "buffer/ringmap.h"
 #include "capture/device.h"
 #include "topology/trace_id.h"
+
+#define CTAP_MIN_BUFFER_SIZE	max_t(size_t, SZ_16K, PAGE_SIZE)
+#define CTAP_MAX_BUFFER_SIZE	SZ_1G
 
 struct ctap_sink;
 
@@ -65,15 +69,24 @@ struct ctap_sink_stats {
 	atomic64_t gaps[CTAP_NR_GAPS];
 };
 
+/* How a private buffer lies in memory. Automatic is flat if that can be had. */
+enum ctap_layout {
+	CTAP_LAYOUT_AUTO,
+	CTAP_LAYOUT_FLAT,
+	CTAP_LAYOUT_SCATTERED,
+};
+
 /**
  * struct ctap_sink_settings - what an administrator can tune
  * @buffer_size: of the private buffer, in bytes
+ * @layout: of that buffer
  * @in_place: write straight into rings where possible
  * @rate: the fastest that trace is expected to arrive, in bytes a microsecond
  * @drain_limit: the most of a CPU's time that draining may take, in per cent
  */
 struct ctap_sink_settings {
 	u32 buffer_size;
+	enum ctap_layout layout;
 	bool in_place;
 	u32 rate;
 	u32 drain_limit;
@@ -84,6 +97,8 @@ struct ctap_sink_settings {
  * @cdev: the component
  * @ops: how to drive it
  * @id: the number by which an event names it
+ * @can_scatter: its private buffer need not be contiguous
+ * @size_obtained: of the last such buffer that was allocated
  * @settings: read without a lock
  * @stats: since probe
  * @ids: the trace IDs of the single-CPU captures that end here
@@ -97,6 +112,8 @@ struct ctap_sink {
 	struct ctap_device cdev;
 	const struct ctap_sink_ops *ops;
 	u32 id;
+	bool can_scatter;
+	u32 size_obtained;
 	struct ctap_sink_settings settings;
 	struct ctap_sink_stats stats;
 	struct ctap_id_pool ids;
@@ -108,6 +125,10 @@ struct ctap_sink {
 	bool after_gap;
 };
 
+/* Firmware only says "TMC", and the registers say which of the three it is. */
+extern const struct ctap_device_type ctap_tmc_type;
+extern const struct ctap_device_type ctap_etb_type;
+extern const struct ctap_device_type ctap_etf_type;
 extern const struct ctap_device_type ctap_etr_type;
 
 static inline struct ctap_sink *ctap_sink_of(struct ctap_device *cdev)
@@ -119,6 +140,7 @@ void ctap_sink_init(struct ctap_sink *sink, const struct ctap_sink_ops *ops,
 		    u32 buffer_size);
 void ctap_sink_assign_id(struct ctap_sink *sink);
 struct ctap_sink *ctap_sink_find(u32 id);
+int ctap_sink_flush_tmc(struct ctap_sink *sink);
 int ctap_sink_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
 		    const struct ctap_span *span);
 

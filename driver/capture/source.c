@@ -9,7 +9,7 @@
 static int source_setup(struct ctap_device *cdev)
 {
 	struct ctap_source *source = ctap_source_of(cdev);
-	int cpu = ctap_of_read_cpu(cdev->dev);
+	int cpu = ctap_firmware_read_cpu(cdev->dev);
 
 	if (cpu < 0) {
 		dev_warn(cdev->dev, "firmware ties this trace unit to no CPU that the kernel has\n");

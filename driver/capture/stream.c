@@ -342,8 +342,7 @@ void ctap_stream_start(struct ctap_job *job)
 	stream->batch.job = job;
 	ctap_sched_set_context(&job->config, current);
 	stream_engage(stream);
-	stream_arm(stream, stream->state == STREAM_RUNNING &&
-			   !sink_has_others(stream->batch.path));
+	stream_arm(stream, stream_is_paced(stream) && !sink_has_others(stream->batch.path));
 }
 
 /* Does nothing unless @job is the one that was started last. */
@@ -405,6 +404,45 @@ void ctap_stream_switch(const struct task_struct *next)
 	ctap_sched_set_context(&stream->batch.job->config, next);
 	if (stream->parked && !is_idle_task(next))
 		stream_arm(stream, false);
+}
+
+struct remote_call {
+	struct ctap_job *job;
+	int err;
+};
+
+static void start_call(void *data)
+{
+	struct remote_call *call = data;
+
+	if (ctap_stream_is_free())
+		ctap_stream_start(call->job);
+	else
+		call->err = -EBUSY;
+}
+
+static void stop_call(void *job)
+{
+	ctap_stream_stop(job);
+}
+
+/* Returns 0, -ENXIO if the CPU is offline, or -EBUSY if it has another job. */
+int ctap_stream_start_on(int cpu, struct ctap_job *job)
+{
+	struct remote_call call = { .job = job };
+
+	return smp_call_function_single(cpu, start_call, &call, true) ?: call.err;
+}
+
+void ctap_stream_stop_on(int cpu, struct ctap_job *job)
+{
+	struct stream *stream = per_cpu_ptr(&streams, cpu);
+
+	/* An offline CPU's job is suspended, and only has to be forgotten. */
+	if (smp_call_function_single(cpu, stop_call, job, true) && stream->batch.job == job) {
+		stream->state = STREAM_OFF;
+		stream->batch.job = NULL;
+	}
 }
 
 u64 ctap_stream_unrouted(unsigned int cpu)

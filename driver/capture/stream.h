@@ -14,6 +14,10 @@ void ctap_stream_resume(void);
 void ctap_stream_shut_down(void);
 void ctap_stream_switch(const struct task_struct *next);
 
+/* These act on any CPU, and need cpus_read_lock(). */
+int ctap_stream_start_on(int cpu, struct ctap_job *job);
+void ctap_stream_stop_on(int cpu, struct ctap_job *job);
+
 u64 ctap_stream_unrouted(unsigned int cpu);
 void ctap_stream_init(void);
 void ctap_stream_exit(void);

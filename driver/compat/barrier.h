@@ -7,7 +7,10 @@
 
 /* TSB CSYNC is in the hint space, so it is a NOP on cores that lack it. */
 #ifndef tsb_csync
-#define tsb_csync()	asm volatile("hint #18" : : : "memory")
+static inline void tsb_csync(void)
+{
+	asm volatile("hint #18" : : : "memory");
+}
 #endif
 
 #endif /* CTAP_COMPAT_BARRIER_H */

@@ -13,4 +13,19 @@
 #define CTAP_AMBA_REMOVED	0
 #endif
 
+#ifdef HAVE_PLATFORM_REMOVE_VOID
+#define ctap_platform_remove_t	void
+#define CTAP_PLATFORM_REMOVED
+#else
+#define ctap_platform_remove_t	int
+#define CTAP_PLATFORM_REMOVED	0
+#endif
+
+/* Older kernels keep their own state in a bus_type. */
+#ifdef HAVE_CONST_BUS
+#define __bus_const		const
+#else
+#define __bus_const
+#endif
+
 #endif /* CTAP_COMPAT_BUS_H */

@@ -16,7 +16,7 @@
 #define ctap_attr_config3(attr)		((attr)->config3)
 #else
 #define CTAP_HAS_CONFIG3		false
-#define ctap_attr_config3(attr)		0ULL
+#define ctap_attr_config3(attr)		((void)(attr), 0ULL)
 #endif
 
 #ifdef HAVE_AUX_OUTPUT_ID

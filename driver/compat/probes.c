@@ -7,19 +7,27 @@
 #include <linux/platform_device.h>
 #include <uapi/linux/perf_event.h>
 
-#define MEMBER_IS(type, member, expected) \
-	static_assert(__same_type(((type *)0)->member, expected))
+struct amba_driver amba;
+struct platform_driver platform;
 
 #ifdef PROBE_AMBA_REMOVE_VOID
-MEMBER_IS(struct amba_driver, remove, void (*)(struct amba_device *));
+static_assert(__same_type(amba.remove, void (*)(struct amba_device *)));
+#endif
+
+#ifdef PROBE_PLATFORM_REMOVE_VOID
+static_assert(__same_type(platform.remove, void (*)(struct platform_device *)));
+#endif
+
+#ifdef PROBE_CONST_BUS
+static_assert(__same_type(&bus_register, int (*)(const struct bus_type *)));
 #endif
 
 #ifdef PROBE_ATTR_CONFIG3
-MEMBER_IS(struct perf_event_attr, config3, __u64);
+static_assert(offsetof(struct perf_event_attr, config3));
 #endif
 
 #ifdef PROBE_HRTIMER_SETUP
-static_assert(sizeof(&hrtimer_setup));
+void *setup = hrtimer_setup;
 #endif
 
 #ifdef PROBE_SCHED_SWITCH_STATE

@@ -6,9 +6,9 @@
 
 /* A sched_switch probe's last parameters. CFI needs them to be exact. */
 #ifdef HAVE_SCHED_SWITCH_STATE
-#define CTAP_SWITCH_TO(next)	struct task_struct *next, unsigned int state
+#define CTAP_SWITCH_TO_NEXT	struct task_struct *next, unsigned int state
 #else
-#define CTAP_SWITCH_TO(next)	struct task_struct *next
+#define CTAP_SWITCH_TO_NEXT	struct task_struct *next
 #endif
 
 #endif /* CTAP_COMPAT_SCHED_H */

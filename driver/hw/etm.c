@@ -6,10 +6,6 @@
 #include "compat/barrier.h"
 #include "hw/etm.h"
 
-/* Arm as the architect, and ETMv4 of any revision. */
-#define DEVARCH_MASK		0xfff0ffff
-#define DEVARCH_ETMV4		0x47704a13
-
 #define STATR_STOPPED		(STATR_IDLE | STATR_PMSTABLE)
 
 /* Only management registers may be touched until the OS lock is open. */
@@ -34,7 +30,7 @@ static int etm_identify(struct ctap_etm *etm)
 		return 0;
 
 	etm->devarch = ctap_read(etm->regs, CS_DEVARCH);
-	if ((etm->devarch & DEVARCH_MASK) != DEVARCH_ETMV4)
+	if ((etm->devarch & DEVARCH_MASK) != ETMV4_DEVARCH)
 		return -ENODEV;
 
 	for (i = 0; i < ETM_NR_IDRS; i++)

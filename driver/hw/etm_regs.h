@@ -90,6 +90,11 @@
 #define EVENT_NEVER		0
 #define EVENT_ALWAYS		1
 
+/* Arm as the architect, and ETMv4 of any revision; a processor's trace source */
+#define DEVARCH_MASK		0xfff0ffff
+#define ETMV4_DEVARCH		0x47704a13
+#define ETM_DEVTYPE		0x13
+
 #define ETM_NR_IDRS		14
 
 /* Everything that ctap_etm_program() writes lies below this offset. */

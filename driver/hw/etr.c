@@ -5,8 +5,6 @@
 
 #include "hw/etr.h"
 
-#define PID_SOC600_ETR		0xbb9e8
-
 #define DEVID_WIDTH_VALID	BIT(16)
 #define DEVID_WIDTH		GENMASK(23, 17)
 #define DEVID_NO_SCATTER	BIT(24)
@@ -26,7 +24,7 @@ void ctap_etr_identify(struct ctap_etr *etr)
 	u32 devid = ctap_read(etr->regs, CS_DEVID);
 	unsigned int bits = FIELD_GET(DEVID_WIDTH, devid);
 
-	if (ctap_peripheral_id(etr->regs) == PID_SOC600_ETR)
+	if (ctap_tmc_is_soc600(etr->regs))
 		etr->features |= ETR_KEEPS_POINTERS | ETR_READ_CACHE_FIELD;
 	if (!(devid & DEVID_NO_SCATTER))
 		etr->features |= ETR_SCATTER_GATHER;

@@ -8,12 +8,23 @@
 
 #include "hw/tmc.h"
 
+#define PID_SOC600_ETR	0xbb9e8
+#define PID_SOC600_ETF	0xbb9ea
+
 /* Circular buffers need the trigger bit too for the formatter to be on. */
 #define FFCR_RUNNING	(FFCR_FORMAT | FFCR_TRIGGERS)
 
 enum ctap_tmc_config ctap_tmc_config(const struct ctap_regs *regs)
 {
 	return FIELD_GET(TMC_DEVID_CONFIG, ctap_read(regs, CS_DEVID));
+}
+
+/* No ID register tells of the ways in which it differs from SoC-400. */
+bool ctap_tmc_is_soc600(const struct ctap_regs *regs)
+{
+	u32 pid = ctap_peripheral_id(regs);
+
+	return pid >= PID_SOC600_ETR && pid <= PID_SOC600_ETF;
 }
 
 /**

@@ -60,6 +60,7 @@ struct ctap_tmc_level {
 };
 
 enum ctap_tmc_config ctap_tmc_config(const struct ctap_regs *regs);
+bool ctap_tmc_is_soc600(const struct ctap_regs *regs);
 int ctap_tmc_acquire(struct ctap_regs *regs);
 void ctap_tmc_enable(const struct ctap_regs *regs);
 int ctap_tmc_flush(struct ctap_regs *regs);

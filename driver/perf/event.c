@@ -19,11 +19,20 @@ static bool is_cpu_wide(const struct perf_event *event)
 	return !(event->attach_state & PERF_ATTACH_TASK);
 }
 
+/*
+ * Whether the task can change under a running event. Between a parent and its
+ * child, the core may swap their inherited events instead of stopping one.
+ */
+static bool spans_switches(const struct perf_event *event)
+{
+	return !event->parent && (is_cpu_wide(event) || event->attr.inherit);
+}
+
 static void event_destroy(struct perf_event *event)
 {
 	struct ctap_event *ev = event->pmu_private;
 
-	if (is_cpu_wide(event))
+	if (spans_switches(event))
 		ctap_sched_unwatch();
 	ctap_capture_put(ev->capture);
 	kfree(ev);
@@ -37,7 +46,7 @@ static int event_watch_switches(const struct ctap_event *ev)
 		return err;
 
 	ctap_explain(&ctap_perf_client,
-		     "context IDs for a whole CPU need CONFIG_PID_IN_CONTEXTIDR or CONFIG_TRACEPOINTS");
+		     "context IDs for more than one task need CONFIG_PID_IN_CONTEXTIDR or CONFIG_TRACEPOINTS");
 	return -EINVAL;
 }
 
@@ -65,7 +74,7 @@ static int event_open(struct ctap_event *ev)
 	if (IS_ERR(ev->capture))
 		return PTR_ERR(ev->capture);
 
-	err = is_cpu_wide(event) ? event_watch_switches(ev) : 0;
+	err = spans_switches(event) ? event_watch_switches(ev) : 0;
 	if (err)
 		ctap_capture_put(ev->capture);
 	return err;

@@ -3,46 +3,88 @@
 #include <linux/amba/bus.h>
 #include <linux/slab.h>
 
-#include "sysfs/bus.h"
+#include "compat/bus.h"
+#include "sysfs/manual.h"
 
-static struct bus_type coresight_bus = {
+/* Protects the list and its members. Taken outside ctap_devices_lock. */
+DEFINE_MUTEX(ctap_bus_lock);
+LIST_HEAD(ctap_bus_devices);
+
+static __bus_const struct bus_type coresight_bus = {
 	.name = "coresight",
+};
+
+static const struct attribute_group *link_groups[] = {
+	&ctap_connections_group,
+	NULL
 };
 
 static void bus_device_release(struct device *dev)
 {
-	kfree(dev);
+	ctap_chardev_free(to_bus_device(dev));
+	kfree(to_bus_device(dev));
+}
+
+static int bus_device_register(struct ctap_bus_device *bdev)
+{
+	const struct ctap_device *cdev = bdev->cdev;
+	struct device *dev = &bdev->dev;
+	int err = 0;
+
+	dev->bus = &coresight_bus;
+	dev->parent = cdev->dev;
+	dev->release = bus_device_release;
+	dev->groups = link_groups;
+	if (cdev->node.kind == CTAP_ETM) {
+		dev->groups = ctap_source_groups;
+	} else if (ctap_is_sink(&cdev->node)) {
+		dev->groups = ctap_sink_groups;
+		err = ctap_chardev_prepare(bdev);
+	}
+
+	return err ?: dev_set_name(dev, "%s", cdev->name) ?:
+	       cdev_device_add(&bdev->chardev, dev);
 }
 
 int ctap_bus_add_device(struct ctap_device *cdev)
 {
-	struct device *dev = kzalloc(sizeof(*dev), GFP_KERNEL);
+	struct ctap_bus_device *bdev = kzalloc(sizeof(*bdev), GFP_KERNEL);
 	int err;
 
-	if (!dev)
+	if (!bdev)
 		return -ENOMEM;
 
-	device_initialize(dev);
-	dev->bus = &coresight_bus;
-	dev->parent = cdev->dev;
-	dev->release = bus_device_release;
-	if (cdev->node.kind == CTAP_ETM)
-		dev->groups = ctap_source_groups;
-	dev_set_drvdata(dev, cdev);
-
-	err = dev_set_name(dev, "%s", cdev->name) ?: device_add(dev);
+	bdev->cdev = cdev;
+	bdev->config = (struct ctap_etm_config) { .user = true, .kernel = true };
+	device_initialize(&bdev->dev);
+	err = bus_device_register(bdev);
 	if (err) {
-		put_device(dev);
+		put_device(&bdev->dev);
 		return err;
 	}
 
-	cdev->bus_dev = dev;
+	cdev->bus_dev = &bdev->dev;
+	mutex_lock(&ctap_bus_lock);
+	list_add_tail(&bdev->link, &ctap_bus_devices);
+	bdev->listed = true;
+	ctap_connections_update(bdev, false);
+	mutex_unlock(&ctap_bus_lock);
 	return 0;
 }
 
 void ctap_bus_remove_device(struct ctap_device *cdev)
 {
-	device_unregister(cdev->bus_dev);
+	struct ctap_bus_device *bdev = to_bus_device(cdev->bus_dev);
+
+	mutex_lock(&ctap_bus_lock);
+	ctap_manual_forget(bdev);
+	ctap_connections_update(bdev, true);
+	list_del(&bdev->link);
+	bdev->listed = false;
+	mutex_unlock(&ctap_bus_lock);
+
+	cdev_device_del(&bdev->chardev, &bdev->dev);
+	put_device(&bdev->dev);
 }
 
 /* Registering the name a second time would dump a stack, so look first. */
@@ -57,17 +99,28 @@ static bool bus_name_is_taken(void)
 
 int ctap_bus_init(void)
 {
-	if (!bus_name_is_taken())
-		return bus_register(&coresight_bus);
+	int err;
 
-	if (IS_BUILTIN(CONFIG_CORESIGHT))
-		pr_err("the in-tree CoreSight drivers are built into this kernel; rebuild it without CONFIG_CORESIGHT=y\n");
-	else
-		pr_err("the in-tree CoreSight drivers are loaded; remove them first: rmmod coresight_etm4x coresight_tmc, any other coresight_* module, then coresight\n");
-	return -EBUSY;
+	if (bus_name_is_taken()) {
+		if (IS_BUILTIN(CONFIG_CORESIGHT))
+			pr_err("the in-tree CoreSight drivers are built into this kernel; rebuild it without CONFIG_CORESIGHT=y\n");
+		else
+			pr_err("the in-tree CoreSight drivers are loaded; remove them first: rmmod coresight_etm4x coresight_tmc, any other coresight_* module, then coresight\n");
+		return -EBUSY;
+	}
+
+	err = ctap_chardev_init();
+	if (err)
+		return err;
+
+	err = bus_register(&coresight_bus);
+	if (err)
+		ctap_chardev_exit();
+	return err;
 }
 
 void ctap_bus_exit(void)
 {
 	bus_unregister(&coresight_bus);
+	ctap_chardev_exit();
 }

@@ -3,18 +3,68 @@
 #ifndef CTAP_SYSFS_BUS_H
 #define CTAP_SYSFS_BUS_H
 
-#include "capture/device.h"
+#include <linux/cdev.h>
 
-extern const struct attribute_group *ctap_source_groups[];
+#include "capture/path.h"
 
-static inline struct ctap_device *ctap_bus_device(struct device *dev)
+/**
+ * struct ctap_bus_device - a component on the bus
+ * @dev: its device
+ * @link: in ctap_bus_devices
+ * @cdev: the component
+ * @chardev: a sink's character device
+ * @nr_links: entries in connections/
+ * @listed: it is in ctap_bus_devices, and so can take part in a capture
+ * @enabled: the state of enable_source or enable_sink
+ * @config: a source's mode
+ * @manual: a source's capture, while it is enabled
+ * @options: TRCCONFIGR in a source's last capture
+ * @trace_id: and its trace ID
+ * @dump: what a sink has captured since it was last enabled, or NULL
+ *
+ * ctap_bus_lock protects all that can change.
+ */
+struct ctap_bus_device {
+	struct device dev;
+	struct list_head link;
+	struct ctap_device *cdev;
+	struct cdev chardev;
+	unsigned int nr_links;
+	bool listed;
+
+	bool enabled;
+	struct ctap_etm_config config;
+	struct ctap_manual *manual;
+	u32 options;
+	u8 trace_id;
+	struct ctap_dump *dump;
+};
+
+extern struct mutex ctap_bus_lock;
+extern struct list_head ctap_bus_devices;
+
+static inline struct ctap_bus_device *to_bus_device(struct device *dev)
 {
-	return dev_get_drvdata(dev);
+	return container_of(dev, struct ctap_bus_device, dev);
 }
 
 int ctap_bus_add_device(struct ctap_device *cdev);
 void ctap_bus_remove_device(struct ctap_device *cdev);
 int ctap_bus_init(void);
 void ctap_bus_exit(void);
+
+/* connections.c */
+extern const struct attribute_group ctap_connections_group;
+void ctap_connections_update(const struct ctap_bus_device *changed, bool leaving);
+
+/* chardev.c */
+int ctap_chardev_prepare(struct ctap_bus_device *bdev);
+void ctap_chardev_free(struct ctap_bus_device *bdev);
+int ctap_chardev_init(void);
+void ctap_chardev_exit(void);
+
+/* sink.c and source.c */
+extern const struct attribute_group *ctap_sink_groups[];
+extern const struct attribute_group *ctap_source_groups[];
 
 #endif /* CTAP_SYSFS_BUS_H */

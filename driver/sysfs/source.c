@@ -1,17 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The files of a trace unit. */
 
-#include "capture/path.h"
-#include "sysfs/bus.h"
+#include <linux/pid_namespace.h>
+#include <asm/virt.h>
+
+#include "capture/sched.h"
+#include "capture/stream.h"
+#include "sysfs/attr.h"
+#include "sysfs/manual.h"
+
+/* The bits of the mode file are those of the in-tree driver. */
+#define MODE_BRANCH_BROADCAST	BIT(4)
+#define MODE_CYCLE_COUNTS	BIT(5)
+#define MODE_CONTEXT_IDS	BIT(6)
+#define MODE_TIMESTAMPS		BIT(11)
+#define MODE_RETURN_STACK	BIT(12)
+#define MODE_EXCLUDE_KERNEL	BIT(30)
+#define MODE_EXCLUDE_USER	BIT(31)
+
+static const struct {
+	u32 bit;
+	u32 options;
+} mode_options[] = {
+	{ MODE_BRANCH_BROADCAST, CONFIGR_BB },
+	{ MODE_CYCLE_COUNTS, CONFIGR_CCI },
+	{ MODE_CONTEXT_IDS, CONFIGR_CID },
+	{ MODE_TIMESTAMPS, CONFIGR_TS },
+	{ MODE_RETURN_STACK, CONFIGR_RS },
+};
 
 static struct ctap_source *to_source(struct device *dev)
 {
-	return ctap_source_of(ctap_bus_device(dev));
+	return ctap_source_of(to_bus_device(dev)->cdev);
 }
 
 static ssize_t cpu_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%u\n", ctap_bus_device(dev)->index);
+	return sysfs_emit(buf, "%u\n", to_bus_device(dev)->cdev->index);
 }
 static DEVICE_ATTR_RO(cpu);
 
@@ -60,35 +85,162 @@ static ssize_t ts_source_show(struct device *dev, struct device_attribute *attr,
 }
 static DEVICE_ATTR_RO(ts_source);
 
+static ssize_t default_sink_show(struct device *dev, struct device_attribute *attr,
+				 char *buf)
+{
+	struct ctap_node *sink;
+	int len;
+
+	mutex_lock(&ctap_devices_lock);
+	sink = to_source(dev)->default_sink;
+	len = sysfs_emit(buf, "%s\n", sink ? ctap_device_of(sink)->name : "");
+	mutex_unlock(&ctap_devices_lock);
+	return len;
+}
+
+static int set_default_sink(struct ctap_source *source, const char *name)
+{
+	struct ctap_route route;
+	struct ctap_node *node;
+
+	if (sysfs_streq(name, "")) {
+		source->default_sink = NULL;
+		return 0;
+	}
+
+	ctap_for_each_node(node, &ctap_devices)
+		if (ctap_is_sink(node) && sysfs_streq(name, ctap_device_of(node)->name))
+			break;
+	if (!node)
+		return -ENODEV;
+	if (ctap_route_find(&source->cdev.node, node, NULL, &route) != CTAP_RULE_NAMED)
+		return -ENXIO;
+
+	source->default_sink = node;
+	return 0;
+}
+
+static ssize_t default_sink_store(struct device *dev, struct device_attribute *attr,
+				  const char *buf, size_t count)
+{
+	int err;
+
+	if (strlen(buf) != count)
+		return -EINVAL;
+
+	mutex_lock(&ctap_devices_lock);
+	err = set_default_sink(to_source(dev), buf);
+	mutex_unlock(&ctap_devices_lock);
+	return err ?: count;
+}
+static DEVICE_ATTR_RW(default_sink);
+
+static ssize_t enable_source_show(struct device *dev, struct device_attribute *attr,
+				  char *buf)
+{
+	return sysfs_emit(buf, "%d\n", READ_ONCE(to_bus_device(dev)->enabled));
+}
+
+static ssize_t enable_source_store(struct device *dev, struct device_attribute *attr,
+				   const char *buf, size_t count)
+{
+	int value = ctap_parse_number(buf, 0, 1);
+
+	if (value < 0)
+		return value;
+	return ctap_manual_enable_source(to_bus_device(dev), value) ?: count;
+}
+static DEVICE_ATTR_RW(enable_source);
+
+static ssize_t mode_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct ctap_etm_config *config = &to_bus_device(dev)->config;
+	unsigned int i;
+	u32 mode;
+
+	mutex_lock(&ctap_bus_lock);
+	mode = (config->kernel ? 0 : MODE_EXCLUDE_KERNEL) |
+	       (config->user ? 0 : MODE_EXCLUDE_USER);
+	for (i = 0; i < ARRAY_SIZE(mode_options); i++)
+		if (config->options & mode_options[i].options)
+			mode |= mode_options[i].bit;
+	mutex_unlock(&ctap_bus_lock);
+	return sysfs_emit(buf, "0x%x\n", mode);
+}
+
+static int parse_mode(const char *text, struct ctap_etm_config *config)
+{
+	unsigned int i;
+	u32 mode;
+	int err;
+
+	err = kstrtou32(text, 16, &mode);
+	if (err)
+		return err;
+
+	config->kernel = !(mode & MODE_EXCLUDE_KERNEL);
+	config->user = !(mode & MODE_EXCLUDE_USER);
+	mode &= ~(MODE_EXCLUDE_KERNEL | MODE_EXCLUDE_USER);
+
+	for (i = 0; i < ARRAY_SIZE(mode_options); i++) {
+		if (mode & mode_options[i].bit)
+			config->options |= mode_options[i].options;
+		mode &= ~mode_options[i].bit;
+	}
+	if (mode || (!config->kernel && !config->user))
+		return -EINVAL;
+
+	if (config->options & CONFIGR_CID) {
+		if (task_active_pid_ns(current) != &init_pid_ns)
+			return -EPERM;
+		if (is_kernel_in_hyp_mode())
+			config->options |= CONFIGR_VMID | CONFIGR_VMIDOPT;
+	}
+	return 0;
+}
+
+/* Takes effect when the source is next enabled. */
+static ssize_t mode_store(struct device *dev, struct device_attribute *attr,
+			  const char *buf, size_t count)
+{
+	const struct ctap_etm *etm = &to_source(dev)->etm;
+	struct ctap_etm_config config = {};
+	int err = parse_mode(buf, &config);
+
+	if (err)
+		return err;
+	if (etm->identified && ctap_etm_lacks(etm, &config))
+		return -EINVAL;
+
+	mutex_lock(&ctap_bus_lock);
+	to_bus_device(dev)->config = config;
+	mutex_unlock(&ctap_bus_lock);
+	return count;
+}
+static DEVICE_ATTR_RW(mode);
+
 static struct attribute *source_attrs[] = {
 	&dev_attr_cpu.attr,
 	&dev_attr_route.attr,
 	&dev_attr_status.attr,
 	&dev_attr_ts_source.attr,
+	&dev_attr_default_sink.attr,
+	&dev_attr_enable_source.attr,
+	&dev_attr_mode.attr,
 	NULL
 };
 
-/* A register as it was read or last written, which costs no access. */
-struct cached_register {
-	struct device_attribute attr;
-	size_t offset;
-};
-
-static ssize_t cached_show(struct device *dev, struct device_attribute *attr,
-			   char *buf)
+/* An ID register as it was last read, which costs no access. */
+static ssize_t id_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	size_t offset = container_of(attr, struct cached_register, attr)->offset;
-	const u32 *value = (void *)&to_source(dev)->etm + offset;
+	const u32 *value = (void *)&to_source(dev)->etm + ctap_attr_key(attr);
 
 	return sysfs_emit(buf, "0x%x\n", READ_ONCE(*value));
 }
 
-#define CACHED(name, member)						\
-	(&(&(struct cached_register) {					\
-		__ATTR(name, 0444, cached_show, NULL),			\
-		offsetof(struct ctap_etm, member)			\
-	})->attr.attr)
-#define IDR(n)	CACHED(trcidr##n, idr[n])
+#define ID(name, member) \
+	CTAP_KEYED_ATTR_RO(name, id_show, offsetof(struct ctap_etm, member))
+#define IDR(n)	ID(trcidr##n, idr[n])
 
 static struct attribute *trcidr_attrs[] = {
 	IDR(0), IDR(1), IDR(2), IDR(3), IDR(4), IDR(5),
@@ -96,21 +248,54 @@ static struct attribute *trcidr_attrs[] = {
 	NULL
 };
 
+/* These two are for decoding a dump, so perf's use of the unit is not shown. */
+static ssize_t trcconfig_show(struct device *dev, struct device_attribute *attr,
+			      char *buf)
+{
+	return sysfs_emit(buf, "0x%lx\n", CONFIGR_RES1 | READ_ONCE(to_bus_device(dev)->options));
+}
+static DEVICE_ATTR_RO(trcconfig);
+
+static ssize_t trctraceid_show(struct device *dev, struct device_attribute *attr,
+			       char *buf)
+{
+	const struct ctap_bus_device *bdev = to_bus_device(dev);
+
+	return sysfs_emit(buf, "0x%x\n",
+			  READ_ONCE(bdev->trace_id) ?: ctap_id_preferred(bdev->cdev->index));
+}
+static DEVICE_ATTR_RO(trctraceid);
+
 static struct attribute *mgmt_attrs[] = {
-	CACHED(trcauthstatus, authstatus),
-	CACHED(trcdevarch, devarch),
-	CACHED(trcconfig, shadow[TRCCONFIGR / 4]),
-	CACHED(trctraceid, shadow[TRCTRACEIDR / 4]),
+	ID(trcauthstatus, authstatus),
+	ID(trcdevarch, devarch),
+	&dev_attr_trcconfig.attr,
+	&dev_attr_trctraceid.attr,
+	NULL
+};
+
+static ssize_t gaps_no_route_show(struct device *dev, struct device_attribute *attr,
+				  char *buf)
+{
+	return sysfs_emit(buf, "%llu\n", ctap_stream_unrouted(to_source(dev)->cdev.index));
+}
+static DEVICE_ATTR_RO(gaps_no_route);
+
+static struct attribute *stats_attrs[] = {
+	&dev_attr_gaps_no_route.attr,
 	NULL
 };
 
 static const struct attribute_group source_group = { .attrs = source_attrs };
 static const struct attribute_group trcidr_group = { .name = "trcidr", .attrs = trcidr_attrs };
 static const struct attribute_group mgmt_group = { .name = "mgmt", .attrs = mgmt_attrs };
+static const struct attribute_group stats_group = { .name = "stats", .attrs = stats_attrs };
 
 const struct attribute_group *ctap_source_groups[] = {
 	&source_group,
 	&trcidr_group,
 	&mgmt_group,
+	&stats_group,
+	&ctap_connections_group,
 	NULL
 };

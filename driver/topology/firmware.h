@@ -7,13 +7,41 @@
 
 #include "topology/graph.h"
 
+void ctap_of_read_node(struct device *dev, struct ctap_node *node);
+int ctap_of_read_cpu(struct device *dev);
+void ctap_acpi_read_node(struct device *dev, struct ctap_node *node);
+int ctap_acpi_read_cpu(struct device *dev);
+
+static inline void ctap_firmware_add_output(struct device *dev, struct ctap_node *node,
+					    const void *target, u64 port, u64 in_port)
+{
+	if ((port | in_port) > U8_MAX || ctap_node_add_output(node, target, port, in_port))
+		dev_warn(dev, "output %llu is ignored: a port number is repeated or too large\n",
+			 port);
+}
+
 /*
  * Fills in the ID and the edges of @node. A connection that makes no sense is
  * logged and left out, so that the others still work.
  */
-void ctap_of_read_node(struct device *dev, struct ctap_node *node);
+static inline void ctap_firmware_read_node(struct device *dev, struct ctap_node *node)
+{
+	if (IS_ENABLED(CONFIG_ACPI) && !dev->of_node)
+		ctap_acpi_read_node(dev, node);
+	else
+		ctap_of_read_node(dev, node);
+
+	if (!node->nr_outputs && (node->kind == CTAP_ETM || node->kind == CTAP_FUNNEL ||
+				  node->kind == CTAP_REPLICATOR))
+		dev_warn(dev, "is dangling: firmware connects it to nothing\n");
+}
 
 /* Returns the CPU that a trace unit belongs to, or -ENODEV. */
-int ctap_of_read_cpu(struct device *dev);
+static inline int ctap_firmware_read_cpu(struct device *dev)
+{
+	if (IS_ENABLED(CONFIG_ACPI) && !dev->of_node)
+		return ctap_acpi_read_cpu(dev);
+	return ctap_of_read_cpu(dev);
+}
 
 #endif /* CTAP_TOPOLOGY_FIRMWARE_H */

@@ -60,11 +60,11 @@ struct ctap_graph {
 };
 
 #define ctap_for_each_node(node, graph) \
-	for (node = (graph)->nodes; node; node = node->next)
+	for ((node) = (graph)->nodes; (node); (node) = (node)->next)
 
 #define ctap_for_each_output(edge, node) \
-	for (edge = (node)->outputs; \
-	     edge < (node)->outputs + (node)->nr_outputs; edge++)
+	for ((edge) = (node)->outputs; \
+	     (edge) < (node)->outputs + (node)->nr_outputs; (edge)++)
 
 static inline bool ctap_is_sink(const struct ctap_node *node)
 {

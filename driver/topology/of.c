@@ -55,10 +55,9 @@ static void read_output(struct device *dev, struct ctap_node *node,
 	else if (!endpoint_is_input(remote))
 		dev_warn(dev, "output %u is dangling: %pOF is not an input\n",
 			 port, remote);
-	else if (ctap_node_add_output(node, of_fwnode_handle(target), port,
-				      endpoint_port(remote)))
-		dev_warn(dev, "output %u is ignored: a port number is repeated or too large\n",
-			 port);
+	else
+		ctap_firmware_add_output(dev, node, of_fwnode_handle(target), port,
+					 endpoint_port(remote));
 
 	of_node_put(target);
 	of_node_put(remote);

@@ -128,8 +128,7 @@ static void trace_back(const struct search *search, const struct visit *visit,
 	}
 }
 
-static bool route_has(const struct ctap_route *route,
-		      const struct ctap_node *node)
+bool ctap_route_has(const struct ctap_route *route, const struct ctap_node *node)
 {
 	const struct ctap_hop *hop;
 
@@ -144,7 +143,7 @@ static void add_bystanders(struct ctap_route *route, const struct ctap_hop *from
 	const struct ctap_edge *edge;
 
 	ctap_for_each_output(edge, from->node) {
-		if (!can_enter(edge) || route_has(route, edge->to) ||
+		if (!can_enter(edge) || ctap_route_has(route, edge->to) ||
 		    route->nr_hops == ARRAY_SIZE(route->hops))
 			continue;
 

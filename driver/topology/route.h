@@ -38,7 +38,7 @@ struct ctap_route {
 };
 
 #define ctap_for_each_hop(hop, route) \
-	for (hop = (route)->hops; hop < (route)->hops + (route)->nr_hops; hop++)
+	for ((hop) = (route)->hops; (hop) < (route)->hops + (route)->nr_hops; (hop)++)
 
 /* The rules that choose a sink, in the order that they are tried. */
 enum ctap_rule {
@@ -60,6 +60,7 @@ enum ctap_rule ctap_route_find(struct ctap_node *source,
 			       const struct ctap_node *named,
 			       const struct ctap_node *default_sink,
 			       struct ctap_route *route);
+bool ctap_route_has(const struct ctap_route *route, const struct ctap_node *node);
 bool ctap_node_in_cycle(struct ctap_node *node);
 
 #endif /* CTAP_TOPOLOGY_ROUTE_H */

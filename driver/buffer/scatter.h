@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tables through which a SoC-400 ETR writes to scattered pages. */
+#ifndef CTAP_BUFFER_SCATTER_H
+#define CTAP_BUFFER_SCATTER_H
+
+#include "buffer/dmabuf.h"
+
+/**
+ * struct ctap_scatter - the tables of a buffer, one after another
+ * @entries: as the CPU sees them; NULL if there are none
+ * @address: as the ETR does
+ * @size: in bytes
+ */
+struct ctap_scatter {
+	__le32 *entries;
+	dma_addr_t address;
+	size_t size;
+};
+
+int ctap_scatter_build(struct ctap_scatter *tables, const struct ctap_dmabuf *buf);
+void ctap_scatter_free(struct ctap_scatter *tables, struct device *dev);
+
+#endif /* CTAP_BUFFER_SCATTER_H */

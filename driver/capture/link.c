@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A link's port is open only while some CPU's trace is flowing through it. */
+
+#include "capture/link.h"
+#include "hw/catu.h"
+#include "hw/funnel.h"
+#include "hw/replicator.h"
+#include "hw/tpiu.h"
+
+/**
+ * struct link - a programmable funnel or replicator
+ * @cdev: the component
+ * @ports: the inputs of a funnel that are open, or the outputs of a replicator
+ * @flows: how many CPUs need each port
+ */
+struct link {
+	struct ctap_device cdev;
+	u8 ports;
+	unsigned int flows[CTAP_MAX_PORTS];
+};
+
+static struct link *to_link(struct ctap_device *cdev)
+{
+	return container_of(cdev, struct link, cdev);
+}
+
+static bool is_funnel(const struct link *link)
+{
+	return link->cdev.node.kind == CTAP_FUNNEL;
+}
+
+static void link_set_ports(struct link *link, u8 ports)
+{
+	link->ports = ports;
+	if (is_funnel(link))
+		ctap_funnel_set_ports(&link->cdev.regs, ports);
+	else
+		ctap_replicator_set_ports(&link->cdev.regs, ports);
+}
+
+static int link_acquire(struct ctap_device *cdev)
+{
+	int err = ctap_claim(&cdev->regs);
+
+	if (!err)
+		link_set_ports(to_link(cdev), 0);
+	return err;
+}
+
+static int link_open(struct ctap_device *cdev, const struct ctap_hop *hop)
+{
+	struct link *link = to_link(cdev);
+	u8 port = is_funnel(link) ? hop->in_port : hop->out_port;
+
+	if (!link->flows[port]++)
+		link_set_ports(link, link->ports | BIT(port));
+	return 0;
+}
+
+static int link_close(struct ctap_device *cdev, const struct ctap_hop *hop)
+{
+	struct link *link = to_link(cdev);
+	u8 port = is_funnel(link) ? hop->in_port : hop->out_port;
+
+	if (!--link->flows[port])
+		link_set_ports(link, link->ports & ~BIT(port));
+	return 0;
+}
+
+#define LINK_TYPE(_prefix, _kind) {		\
+	.prefix		= _prefix,		\
+	.kind		= _kind,		\
+	.size		= sizeof(struct link),	\
+	.acquire	= link_acquire,		\
+	.release	= ctap_device_disclaim,	\
+	.open		= link_open,		\
+	.close		= link_close,		\
+}
+
+#define STATIC_TYPE(_prefix, _kind) \
+	{ .prefix = _prefix, .kind = _kind, .size = sizeof(struct ctap_device) }
+
+const struct ctap_device_type ctap_funnel_type = LINK_TYPE("funnel", CTAP_FUNNEL);
+const struct ctap_device_type ctap_static_funnel_type = STATIC_TYPE("funnel", CTAP_FUNNEL);
+const struct ctap_device_type ctap_replicator_type = LINK_TYPE("replicator", CTAP_REPLICATOR);
+const struct ctap_device_type ctap_static_replicator_type =
+	STATIC_TYPE("replicator", CTAP_REPLICATOR);
+
+static int claim_and(struct ctap_device *cdev, int (*prepare)(struct ctap_regs *))
+{
+	int err = ctap_claim(&cdev->regs);
+
+	if (err)
+		return err;
+
+	err = prepare(&cdev->regs);
+	if (err)
+		ctap_disclaim(&cdev->regs);
+	return err;
+}
+
+static int tpiu_acquire(struct ctap_device *cdev)
+{
+	return claim_and(cdev, ctap_tpiu_stop);
+}
+
+const struct ctap_device_type ctap_tpiu_type = {
+	.prefix		= "tpiu",
+	.kind		= CTAP_TPIU,
+	.size		= sizeof(struct ctap_device),
+	.acquire	= tpiu_acquire,
+	.release	= ctap_device_disclaim,
+};
+
+static int catu_acquire(struct ctap_device *cdev)
+{
+	return claim_and(cdev, ctap_catu_pass_through);
+}
+
+static void catu_release(struct ctap_device *cdev)
+{
+	ctap_catu_disable(&cdev->regs);
+	ctap_disclaim(&cdev->regs);
+}
+
+const struct ctap_device_type ctap_catu_type = {
+	.prefix		= "catu",
+	.kind		= CTAP_CATU,
+	.size		= sizeof(struct ctap_device),
+	.acquire	= catu_acquire,
+	.release	= catu_release,
+};

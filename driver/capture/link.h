@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The components between a trace unit and its sink, and beside the way. */
+#ifndef CTAP_CAPTURE_LINK_H
+#define CTAP_CAPTURE_LINK_H
+
+#include "capture/device.h"
+
+extern const struct ctap_device_type ctap_funnel_type;
+extern const struct ctap_device_type ctap_static_funnel_type;
+extern const struct ctap_device_type ctap_replicator_type;
+extern const struct ctap_device_type ctap_static_replicator_type;
+extern const struct ctap_device_type ctap_tpiu_type;
+extern const struct ctap_device_type ctap_catu_type;
+
+#endif /* CTAP_CAPTURE_LINK_H */

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An ETB or ETF as a sink, which the CPU reads a word at a time, or as a link. */
+
+#include "capture/sink.h"
+#include "hw/etf.h"
+
+/**
+ * struct etf_sink - an ETB or ETF
+ * @sink: the sink
+ * @held: how much it held when it was last stopped
+ * @flows: how many CPUs' trace passes through it as a link
+ */
+struct etf_sink {
+	struct ctap_sink sink;
+	size_t held;
+	unsigned int flows;
+};
+
+static struct etf_sink *to_etf(struct ctap_sink *sink)
+{
+	return container_of(sink, struct etf_sink, sink);
+}
+
+static int etf_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
+		     const struct ctap_span *span)
+{
+	return ctap_etf_start_sink(&sink->cdev.regs);
+}
+
+static struct ctap_fill etf_fill(struct ctap_sink *sink)
+{
+	struct ctap_tmc_level level;
+
+	ctap_tmc_level(&sink->cdev.regs, &level);
+	return ctap_fill_of(sink->capacity, level.pointer % sink->capacity,
+			    level.wrapped);
+}
+
+static size_t etf_level(struct ctap_sink *sink)
+{
+	return etf_fill(sink).size;
+}
+
+static int etf_stop(struct ctap_sink *sink, struct ctap_fill *fill)
+{
+	int err = ctap_tmc_stop(&sink->cdev.regs);
+
+	if (!err)
+		*fill = etf_fill(sink);
+	to_etf(sink)->held = fill->size;
+	return err;
+}
+
+static void etf_drain(struct ctap_sink *sink, const struct ctap_fill *fill,
+		      const struct ctap_ring *ring, u64 pos)
+{
+	const struct ctap_regs *regs = &sink->cdev.regs;
+	size_t done, part;
+
+	if (fill->size)
+		ctap_etf_discard(regs, to_etf(sink)->held - fill->size);
+
+	for (done = 0; done < fill->size; done += part) {
+		void *to;
+
+		part = fill->size - done;
+		to = ctap_ring_at(ring, pos + done, &part);
+		ctap_etf_read(regs, to, part);
+	}
+	ctap_tmc_disable(regs);
+}
+
+static const struct ctap_sink_ops etf_ops = {
+	.start	= etf_start,
+	.level	= etf_level,
+	.flush	= ctap_sink_flush_tmc,
+	.stop	= etf_stop,
+	.drain	= etf_drain,
+};
+
+static int etf_setup(struct ctap_device *cdev)
+{
+	struct ctap_sink *sink = ctap_sink_of(cdev);
+
+	sink->capacity = ctap_etf_size(&cdev->regs);
+	if (!sink->capacity || sink->capacity % CTAP_FRAME_SIZE) {
+		dev_warn(cdev->dev, "a TMC cannot have %zu bytes of memory\n",
+			 sink->capacity);
+		return -ENODEV;
+	}
+
+	ctap_sink_init(sink, &etf_ops, sink->capacity);
+	return 0;
+}
+
+static int etf_acquire(struct ctap_device *cdev)
+{
+	return ctap_tmc_acquire(&cdev->regs);
+}
+
+static int etf_open(struct ctap_device *cdev, const struct ctap_hop *hop)
+{
+	struct etf_sink *etf = to_etf(ctap_sink_of(cdev));
+	int err = etf->flows ? 0 : ctap_etf_start_link(&cdev->regs);
+
+	if (!err)
+		etf->flows++;
+	return err;
+}
+
+static int etf_close(struct ctap_device *cdev, const struct ctap_hop *hop)
+{
+	int err;
+
+	if (--to_etf(ctap_sink_of(cdev))->flows)
+		return 0;
+
+	err = ctap_tmc_stop(&cdev->regs);
+	ctap_tmc_disable(&cdev->regs);
+	return err;
+}
+
+const struct ctap_device_type ctap_etb_type = {
+	.prefix		= "tmc_etb",
+	.kind		= CTAP_ETB,
+	.size		= sizeof(struct etf_sink),
+	.setup		= etf_setup,
+	.acquire	= etf_acquire,
+	.release	= ctap_device_disclaim,
+};
+
+const struct ctap_device_type ctap_etf_type = {
+	.prefix		= "tmc_etf",
+	.kind		= CTAP_ETF,
+	.size		= sizeof(struct etf_sink),
+	.setup		= etf_setup,
+	.acquire	= etf_acquire,
+	.release	= ctap_device_disclaim,
+	.open		= etf_open,
+	.close		= etf_close,
+};

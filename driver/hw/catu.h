@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The address translation unit that can sit between an ETR and memory. */
+#ifndef CTAP_HW_CATU_H
+#define CTAP_HW_CATU_H
+
+#include "hw/component.h"
+
+#define CATU_CONTROL		0x000
+#define   CATU_ENABLE		BIT(0)
+#define CATU_MODE		0x004
+#define   CATU_PASS_THROUGH	0
+#define CATU_IRQEN		0x00c
+#define CATU_STATUS		0x100
+#define   CATU_READY		BIT(8)
+
+static inline int ctap_catu_disable(struct ctap_regs *regs)
+{
+	ctap_write(regs, CATU_CONTROL, 0);
+	return ctap_poll(regs, CATU_STATUS, CATU_READY, CATU_READY);
+}
+
+/* A disabled CATU lets none of the ETR's writes through. */
+static inline int ctap_catu_pass_through(struct ctap_regs *regs)
+{
+	int err = ctap_catu_disable(regs);
+
+	if (err)
+		return err;
+
+	ctap_write(regs, CATU_IRQEN, 0);
+	ctap_write(regs, CATU_MODE, CATU_PASS_THROUGH);
+	ctap_write_sync(regs, CATU_CONTROL, CATU_ENABLE);
+	return 0;
+}
+
+#endif /* CTAP_HW_CATU_H */

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include "hw/etf.h"
+
+size_t ctap_etf_size(const struct ctap_regs *regs)
+{
+	return (size_t)ctap_read(regs, TMC_RSZ) * TMC_WORD;
+}
+
+static int etf_start(struct ctap_regs *regs, u32 mode)
+{
+	int err = ctap_poll(regs, TMC_STS, STS_READY, STS_READY);
+
+	if (err)
+		return err;
+
+	/* A SoC-600 TMC would otherwise go on from where it last stopped. */
+	ctap_write(regs, TMC_RRP, 0);
+	ctap_write(regs, TMC_RWP, 0);
+	if (ctap_read(regs, TMC_STS) & STS_FULL && ctap_tmc_is_soc600(regs))
+		ctap_write(regs, TMC_STS, 0);
+
+	ctap_write(regs, TMC_MODE, mode);
+	ctap_tmc_enable(regs);
+	return 0;
+}
+
+int ctap_etf_start_sink(struct ctap_regs *regs)
+{
+	return etf_start(regs, MODE_CIRCULAR);
+}
+
+int ctap_etf_start_link(struct ctap_regs *regs)
+{
+	ctap_write(regs, TMC_BUFWM, 0);
+	return etf_start(regs, MODE_HARDWARE_FIFO);
+}
+
+/* While a TMC is Stopped, each read of RRD takes the oldest word that it has. */
+void ctap_etf_discard(const struct ctap_regs *regs, size_t size)
+{
+	for (; size; size -= TMC_WORD)
+		ctap_read(regs, TMC_RRD);
+}
+
+void ctap_etf_read(const struct ctap_regs *regs, __le32 *to, size_t size)
+{
+	readsl(regs->base + TMC_RRD, to, size / TMC_WORD);
+}

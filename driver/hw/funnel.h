@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CTAP_HW_FUNNEL_H
+#define CTAP_HW_FUNNEL_H
+
+#include "hw/component.h"
+
+#define FUNNEL_CONTROL		0x000
+#define   CONTROL_HOLD_8	(7 << 8)
+
+/*
+ * Opens the inputs in a mask, and closes the rest. The funnel stays with an
+ * input for eight transfers, since each change of source costs a frame byte.
+ */
+static inline void ctap_funnel_set_ports(const struct ctap_regs *regs, u8 ports)
+{
+	ctap_write_sync(regs, FUNNEL_CONTROL, CONTROL_HOLD_8 | ports);
+}
+
+#endif /* CTAP_HW_FUNNEL_H */

@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * To the layers below, this is a snapshot: each enabled sink has a ring that is
+ * overwritten, and each enabled source is a job that stays on its CPU. The ring
+ * is ordinary memory, so it outlasts idle, hotplug and a later perf recording.
+ */
+
+#include <linux/cpu.h>
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "capture/sched.h"
+#include "capture/stream.h"
+#include "sysfs/manual.h"
+
+/**
+ * struct ctap_dump - what a sink has captured
+ * @ring: the trace
+ * @limit: how much of the newest of it to show
+ * @head: the end of it; moves under the sink's lock
+ * @sources: the enabled sources that write to it
+ */
+struct ctap_dump {
+	struct ctap_ring ring;
+	size_t limit;
+	u64 head;
+	struct list_head sources;
+};
+
+/**
+ * struct ctap_manual - an enabled source
+ * @job: what it traces
+ * @link: in the sources of @dump
+ * @owner: its device
+ * @dump: where its trace goes
+ * @output: the dump's ring, with this source's route
+ */
+struct ctap_manual {
+	struct ctap_job job;
+	struct list_head link;
+	struct ctap_bus_device *owner;
+	struct ctap_dump *dump;
+	struct ctap_output *output;
+};
+
+static const struct ctap_client client = { .name = "sysfs" };
+
+static void dump_free(struct ctap_dump *dump)
+{
+	size_t i;
+
+	if (!dump)
+		return;
+
+	for (i = 0; i < dump->ring.size / PAGE_SIZE; i++)
+		free_page((unsigned long)dump->ring.pages[i]);
+	kvfree(dump->ring.pages);
+	kfree(dump);
+}
+
+static struct ctap_dump *dump_alloc(size_t limit)
+{
+	const gfp_t gfp = GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
+	size_t i, nr_pages = roundup_pow_of_two(DIV_ROUND_UP(limit, PAGE_SIZE));
+	struct ctap_dump *dump;
+
+	/* Stop short of the point where the rest of the system would starve. */
+	if (nr_pages > si_mem_available() / 2)
+		return NULL;
+
+	dump = kzalloc(sizeof(*dump), GFP_KERNEL);
+	if (!dump)
+		return NULL;
+
+	INIT_LIST_HEAD(&dump->sources);
+	dump->limit = limit;
+	dump->ring.overwrite = true;
+	dump->ring.pages = kvcalloc(nr_pages, sizeof(*dump->ring.pages), GFP_KERNEL);
+
+	for (i = 0; dump->ring.pages && i < nr_pages; i++) {
+		dump->ring.pages[i] = (void *)get_zeroed_page(gfp);
+		if (!dump->ring.pages[i])
+			break;
+		dump->ring.size += PAGE_SIZE;
+	}
+	if (i == nr_pages)
+		return dump;
+
+	dump_free(dump);
+	return NULL;
+}
+
+static struct ctap_manual *to_manual(struct ctap_job *job)
+{
+	return container_of(job, struct ctap_manual, job);
+}
+
+static struct ctap_output *manual_begin(struct ctap_job *job, struct ctap_window *window)
+{
+	struct ctap_manual *manual = to_manual(job);
+
+	window->head = READ_ONCE(manual->dump->head);
+	window->room = manual->dump->ring.size;
+	return manual->output;
+}
+
+/* A dump has no records to flag, so its gaps show only in the counters. */
+static void manual_end(struct ctap_job *job, size_t size, bool after_gap)
+{
+	struct ctap_dump *dump = to_manual(job)->dump;
+
+	if (size)
+		WRITE_ONCE(dump->head, dump->head + size);
+}
+
+static const struct ctap_job_ops manual_ops = {
+	.begin	= manual_begin,
+	.end	= manual_end,
+};
+
+static int manual_cpu(const struct ctap_manual *manual)
+{
+	return manual->owner->cdev->index;
+}
+
+/* Returns the nearest enabled sink that a source reaches, or NULL. */
+static struct ctap_bus_device *find_sink(struct ctap_bus_device *source)
+{
+	struct ctap_bus_device *sink, *best = NULL;
+	unsigned int best_length = UINT_MAX;
+	struct ctap_route route;
+
+	mutex_lock(&ctap_devices_lock);
+	list_for_each_entry(sink, &ctap_bus_devices, link) {
+		if (sink->enabled && sink->dump &&
+		    ctap_route_find(&source->cdev->node, &sink->cdev->node, NULL,
+				    &route) == CTAP_RULE_NAMED &&
+		    route.length < best_length) {
+			best = sink;
+			best_length = route.length;
+		}
+	}
+	mutex_unlock(&ctap_devices_lock);
+	return best;
+}
+
+static int manual_prepare(struct ctap_manual *manual, struct ctap_bus_device *sink)
+{
+	const struct ctap_request request = {
+		.client = &client,
+		.cpu = manual_cpu(manual),
+		.config = &manual->job.config,
+		.sink_id = ctap_sink_of(sink->cdev)->id,
+		.strict = true,
+	};
+	struct ctap_capture *capture = ctap_capture_create(&request);
+
+	if (IS_ERR(capture))
+		return PTR_ERR(capture);
+
+	manual->owner->trace_id = capture->paths->trace_id;
+	manual->owner->options = manual->job.config.options;
+	manual->dump = sink->dump;
+	manual->output = ctap_output_create(capture, &sink->dump->ring);
+	ctap_capture_put(capture);
+	return manual->output ? 0 : -ENOMEM;
+}
+
+/* The hardware is free by the time this returns. */
+static void manual_unprepare(struct ctap_manual *manual)
+{
+	struct ctap_capture *capture = ctap_capture_get(manual->output->capture);
+
+	ctap_output_destroy(manual->output);
+	ctap_capture_put(capture);
+}
+
+static int source_enable(struct ctap_bus_device *source)
+{
+	struct ctap_bus_device *sink = find_sink(source);
+	struct ctap_manual *manual;
+	int err;
+
+	if (!sink) {
+		ctap_explain(&client, "%s reaches no sink that is enabled", source->cdev->name);
+		return -ENXIO;
+	}
+
+	manual = kzalloc(sizeof(*manual), GFP_KERNEL);
+	if (!manual)
+		return -ENOMEM;
+
+	manual->owner = source;
+	manual->job.ops = &manual_ops;
+	manual->job.config = source->config;
+	ctap_etm_config_seal(&manual->job.config);
+
+	err = ctap_sched_watch(&manual->job.config);
+	if (err)
+		goto free;
+
+	err = manual_prepare(manual, sink);
+	if (err)
+		goto unwatch;
+
+	cpus_read_lock();
+	err = ctap_stream_start_on(manual_cpu(manual), &manual->job);
+	cpus_read_unlock();
+	if (!err) {
+		list_add(&manual->link, &manual->dump->sources);
+		source->manual = manual;
+		return 0;
+	}
+
+	ctap_explain(&client, "CPU%d cannot trace: it is %s", manual_cpu(manual),
+		     err == -EBUSY ? "being traced" : "offline");
+	manual_unprepare(manual);
+unwatch:
+	ctap_sched_unwatch();
+free:
+	kfree(manual);
+	return err;
+}
+
+static void source_disable(struct ctap_bus_device *source)
+{
+	struct ctap_manual *manual = source->manual;
+
+	cpus_read_lock();
+	ctap_stream_stop_on(manual_cpu(manual), &manual->job);
+	cpus_read_unlock();
+
+	list_del(&manual->link);
+	manual_unprepare(manual);
+	ctap_sched_unwatch();
+	kfree(manual);
+	source->manual = NULL;
+}
+
+static int set_source(struct ctap_bus_device *source, bool enable)
+{
+	int err = 0;
+
+	if (enable == source->enabled)
+		return 0;
+
+	if (!enable)
+		source_disable(source);
+	else if (try_module_get(THIS_MODULE))
+		err = source_enable(source);
+	else
+		return -ENODEV;
+
+	source->enabled = enable && !err;
+	if (!source->enabled)
+		module_put(THIS_MODULE);
+	return err;
+}
+
+int ctap_manual_enable_source(struct ctap_bus_device *source, bool enable)
+{
+	int err;
+
+	mutex_lock(&ctap_bus_lock);
+	err = source->listed ? set_source(source, enable) : -ENODEV;
+	mutex_unlock(&ctap_bus_lock);
+	return err;
+}
+
+static int set_sink(struct ctap_bus_device *sink, bool enable)
+{
+	struct ctap_dump *dump;
+
+	if (enable == sink->enabled)
+		return 0;
+
+	if (enable) {
+		dump = dump_alloc(READ_ONCE(ctap_sink_of(sink->cdev)->settings.buffer_size));
+		if (!dump)
+			return -ENOMEM;
+		dump_free(sink->dump);
+		sink->dump = dump;
+	} else if (!list_empty(&sink->dump->sources)) {
+		return -EBUSY;
+	}
+
+	sink->enabled = enable;
+	return 0;
+}
+
+int ctap_manual_enable_sink(struct ctap_bus_device *sink, bool enable)
+{
+	int err;
+
+	mutex_lock(&ctap_bus_lock);
+	err = sink->listed ? set_sink(sink, enable) : -ENODEV;
+	mutex_unlock(&ctap_bus_lock);
+	return err;
+}
+
+/* Stopping the last source empties the sink, and then nothing moves the head. */
+static void *dump_copy(struct ctap_dump *dump, size_t *size)
+{
+	void *copy = kvmalloc(dump->limit, GFP_KERNEL | __GFP_NOWARN);
+	struct ctap_manual *manual;
+
+	if (!copy)
+		return ERR_PTR(-ENOMEM);
+
+	cpus_read_lock();
+	list_for_each_entry(manual, &dump->sources, link)
+		if (cpu_online(manual_cpu(manual)))
+			ctap_stream_stop_on(manual_cpu(manual), &manual->job);
+
+	*size = min_t(u64, dump->head, dump->limit);
+	ctap_ring_read(&dump->ring, dump->head - *size, copy, *size);
+
+	list_for_each_entry(manual, &dump->sources, link)
+		ctap_stream_start_on(manual_cpu(manual), &manual->job);
+	cpus_read_unlock();
+	return copy;
+}
+
+/**
+ * ctap_manual_read() - copy out what a sink has captured so far
+ * @sink: the sink
+ * @size: receives the number of bytes
+ *
+ * Return: memory for kvfree(), which may be NULL, or an error pointer.
+ */
+void *ctap_manual_read(struct ctap_bus_device *sink, size_t *size)
+{
+	void *copy = NULL;
+
+	*size = 0;
+	mutex_lock(&ctap_bus_lock);
+	if (sink->dump)
+		copy = dump_copy(sink->dump, size);
+	mutex_unlock(&ctap_bus_lock);
+	return copy;
+}
+
+static bool source_uses(const struct ctap_bus_device *source, struct ctap_device *cdev)
+{
+	return source->manual &&
+	       ctap_route_has(&source->manual->output->capture->paths->route, &cdev->node);
+}
+
+/* Ends every capture that depends on a device that is being removed. */
+void ctap_manual_forget(struct ctap_bus_device *bdev)
+{
+	struct ctap_bus_device *source;
+
+	lockdep_assert_held(&ctap_bus_lock);
+
+	list_for_each_entry(source, &ctap_bus_devices, link)
+		if (source_uses(source, bdev->cdev))
+			set_source(source, false);
+
+	dump_free(bdev->dump);
+	bdev->dump = NULL;
+}

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The files of a sink. */
+
+#include <linux/mm.h>
+
+#include "hw/tmc.h"
+#include "sysfs/attr.h"
+#include "sysfs/manual.h"
+
+static struct ctap_sink *to_sink(struct device *dev)
+{
+	return ctap_sink_of(to_bus_device(dev)->cdev);
+}
+
+static ssize_t enable_sink_show(struct device *dev, struct device_attribute *attr,
+				char *buf)
+{
+	return sysfs_emit(buf, "%d\n", READ_ONCE(to_bus_device(dev)->enabled));
+}
+
+static ssize_t enable_sink_store(struct device *dev, struct device_attribute *attr,
+				 const char *buf, size_t count)
+{
+	int value = ctap_parse_number(buf, 0, 1);
+
+	if (value < 0)
+		return value;
+	return ctap_manual_enable_sink(to_bus_device(dev), value) ?: count;
+}
+static DEVICE_ATTR_RW(enable_sink);
+
+static ssize_t buffer_size_show(struct device *dev, struct device_attribute *attr,
+				char *buf)
+{
+	return sysfs_emit(buf, "%#x\n", READ_ONCE(to_sink(dev)->settings.buffer_size));
+}
+
+static ssize_t buffer_size_store(struct device *dev, struct device_attribute *attr,
+				 const char *buf, size_t count)
+{
+	int size = ctap_parse_number(buf, CTAP_MIN_BUFFER_SIZE, CTAP_MAX_BUFFER_SIZE);
+
+	if (size < 0)
+		return size;
+	if (!PAGE_ALIGNED(size))
+		return -EINVAL;
+
+	WRITE_ONCE(to_sink(dev)->settings.buffer_size, size);
+	return count;
+}
+static DEVICE_ATTR_RW(buffer_size);
+
+static ssize_t buffer_size_obtained_show(struct device *dev,
+					 struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%#x\n", READ_ONCE(to_sink(dev)->size_obtained));
+}
+static DEVICE_ATTR_RO(buffer_size_obtained);
+
+static const char * const layout_names[] = {
+	[CTAP_LAYOUT_AUTO]	= "auto",
+	[CTAP_LAYOUT_FLAT]	= "flat",
+	[CTAP_LAYOUT_SCATTERED]	= "tmc-sg",
+};
+
+static size_t nr_layouts(struct device *dev)
+{
+	return to_sink(dev)->can_scatter ? ARRAY_SIZE(layout_names) : CTAP_LAYOUT_SCATTERED;
+}
+
+static ssize_t buf_modes_available_show(struct device *dev,
+					struct device_attribute *attr, char *buf)
+{
+	size_t i, nr = nr_layouts(dev);
+	int len = 0;
+
+	for (i = 0; i < nr; i++)
+		len += sysfs_emit_at(buf, len, "%s%c", layout_names[i],
+				     i + 1 < nr ? ' ' : '\n');
+	return len;
+}
+static DEVICE_ATTR_RO(buf_modes_available);
+
+static ssize_t buf_mode_preferred_show(struct device *dev,
+				       struct device_attribute *attr, char *buf)
+{
+	return sysfs_emit(buf, "%s\n", layout_names[READ_ONCE(to_sink(dev)->settings.layout)]);
+}
+
+static ssize_t buf_mode_preferred_store(struct device *dev, struct device_attribute *attr,
+					const char *buf, size_t count)
+{
+	int layout = __sysfs_match_string(layout_names, nr_layouts(dev), buf);
+
+	if (layout < 0)
+		return layout;
+
+	WRITE_ONCE(to_sink(dev)->settings.layout, layout);
+	return count;
+}
+static DEVICE_ATTR_RW(buf_mode_preferred);
+
+static struct attribute *sink_attrs[] = {
+	&dev_attr_enable_sink.attr,
+	&dev_attr_buffer_size.attr,
+	&dev_attr_buffer_size_obtained.attr,
+	&dev_attr_buf_modes_available.attr,
+	&dev_attr_buf_mode_preferred.attr,
+	NULL
+};
+
+/* Memory on the chip has a size, and nothing to choose. */
+static umode_t sink_attr_mode(struct kobject *kobj, struct attribute *attr, int n)
+{
+	if (to_sink(kobj_to_dev(kobj))->cdev.node.kind == CTAP_ETR ||
+	    attr == &dev_attr_enable_sink.attr)
+		return attr->mode;
+	return attr == &dev_attr_buffer_size.attr ? 0444 : 0;
+}
+
+static ssize_t register_show(struct device *dev, struct device_attribute *attr,
+			     char *buf)
+{
+	struct ctap_device *cdev = to_bus_device(dev)->cdev;
+	u32 offset = ctap_attr_key(attr), low, high = 0;
+	int err = ctap_device_peek(cdev, offset, &low);
+
+	if (!err && cdev->node.kind == CTAP_ETR && (offset == TMC_RRP || offset == TMC_RWP))
+		err = ctap_device_peek(cdev, offset == TMC_RRP ? TMC_RRPHI : TMC_RWPHI, &high);
+	return err ?: sysfs_emit(buf, "0x%llx\n", (u64)high << 32 | low);
+}
+
+/* The pointers are bus addresses, which are not for everyone. */
+static struct attribute *mgmt_attrs[] = {
+	CTAP_KEYED_ATTR(rrp, 0400, register_show, NULL, TMC_RRP),
+	CTAP_KEYED_ATTR(rwp, 0400, register_show, NULL, TMC_RWP),
+	CTAP_KEYED_ATTR_RO(rsz, register_show, TMC_RSZ),
+	CTAP_KEYED_ATTR_RO(sts, register_show, TMC_STS),
+	CTAP_KEYED_ATTR_RO(ctl, register_show, TMC_CTL),
+	CTAP_KEYED_ATTR_RO(ffsr, register_show, TMC_FFSR),
+	CTAP_KEYED_ATTR_RO(ffcr, register_show, TMC_FFCR),
+	CTAP_KEYED_ATTR_RO(mode, register_show, TMC_MODE),
+	CTAP_KEYED_ATTR_RO(devid, register_show, CS_DEVID),
+	NULL
+};
+
+static ssize_t counter_show(struct device *dev, struct device_attribute *attr,
+			    char *buf)
+{
+	const atomic64_t *counter = (void *)&to_sink(dev)->stats + ctap_attr_key(attr);
+
+	return sysfs_emit(buf, "%lld\n", atomic64_read(counter));
+}
+
+static ssize_t gaps_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	s64 total = 0;
+	int i;
+
+	for (i = 0; i < CTAP_NR_GAPS; i++)
+		total += atomic64_read(&to_sink(dev)->stats.gaps[i]);
+	return sysfs_emit(buf, "%lld\n", total);
+}
+static DEVICE_ATTR_RO(gaps);
+
+#define COUNTER(name, member) \
+	CTAP_KEYED_ATTR_RO(name, counter_show, offsetof(struct ctap_sink_stats, member))
+
+static struct attribute *stats_attrs[] = {
+	COUNTER(bytes, bytes),
+	COUNTER(bytes_copied, bytes_copied),
+	COUNTER(drains, drains),
+	&dev_attr_gaps.attr,
+	COUNTER(gaps_wrap, gaps[CTAP_GAP_WRAP]),
+	COUNTER(gaps_no_room, gaps[CTAP_GAP_NO_ROOM]),
+	COUNTER(gaps_busy, gaps[CTAP_GAP_BUSY]),
+	COUNTER(gaps_shared, gaps[CTAP_GAP_SHARED]),
+	COUNTER(gaps_fault, gaps[CTAP_GAP_FAULT]),
+	NULL
+};
+
+static const struct attribute_group sink_group = {
+	.attrs = sink_attrs,
+	.is_visible = sink_attr_mode,
+};
+
+static const struct attribute_group mgmt_group = { .name = "mgmt", .attrs = mgmt_attrs };
+static const struct attribute_group stats_group = { .name = "stats", .attrs = stats_attrs };
+
+const struct attribute_group *ctap_sink_groups[] = {
+	&sink_group,
+	&mgmt_group,
+	&stats_group,
+	&ctap_connections_group,
+	NULL
+};
