@@ -7,8 +7,11 @@ GUEST_CC ?= aarch64-linux-gnu-gcc
 Q	:= $(if $(V),,@)
 say	= @printf '  %-8s%s\n' $1 $(notdir $2)
 
-model	:= bus control core device etm etm-events etm-trace formatter packet tmc \
-	   topology truth
+model	:= bus catu clock control core device dt etm etm-events etm-trace fault \
+	   formatter link packet power tmc tmc-etr tmc-ram topology tpiu truth \
+	   undriven
+boards	:= etr-per-core etf-per-core etf-shared-etr mixed clusters legacy \
+	   dma-ranges no-route idle
 tests	:= $(wildcard tests/*.c)
 objects	:= $(model:%=$O/obj/%.o)
 
@@ -36,7 +39,7 @@ $O/board.so: $(objects) $O/obj/qemu.o
 $O/boardctl: boardctl.c mailbox.h types.h Makefile
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
-	$(Q)$(GUEST_CC) -O2 -static $(warnings) -o $@ $<
+	$(Q)$(GUEST_CC) -D_GNU_SOURCE -O2 -static $(warnings) -o $@ $<
 
 $O/board-test: $(objects) $(tests:%.c=$O/obj/%.o)
 	$(call say,LD,$@)
@@ -47,13 +50,13 @@ $O/%.dtb: ../../dts/%.dts $(wildcard ../../dts/*.dtsi)
 	@mkdir -p $(@D)
 	$(Q)./dtb.sh $< $@
 
-check: $O/board-test $O/etr-per-core.dtb
-	$(Q)$^
+check: $O/board-test $(boards:%=$O/%.dtb)
+	$(Q)$< $O
 
 tidy: $(patsubst %.c,$O/obj/%.tidy,$(wildcard *.c) $(tests))
 	@:
 
-$O/obj/boardctl.tidy: CPPFLAGS := --target=aarch64-linux-gnu
+$O/obj/boardctl.tidy: CPPFLAGS := -D_GNU_SOURCE --target=aarch64-linux-gnu
 $O/obj/%.tidy: %.c $(wildcard *.h tests/*.h) ../../.clang-tidy
 	$(call say,TIDY,$<)
 	@mkdir -p $(@D)

@@ -2,6 +2,8 @@
 /* Runs in the guest: sends its arguments to the model and prints the reply. */
 
 #include <err.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,12 +22,54 @@ static void ring(void)
 	asm volatile(".inst %c0" : : "i"(DOORBELL_INSN), "r"(address), "r"(magic) : "memory");
 }
 
+/* ACPI devices are not named after their address, but /proc/iomem lists them. */
+static unsigned long address_in_iomem(const char *name)
+{
+	FILE *iomem = fopen("/proc/iomem", "r");
+	unsigned long address = 0;
+	char line[256];
+
+	if (!iomem)
+		err(EXIT_FAILURE, "cannot open /proc/iomem");
+	while (!address && fgets(line, sizeof(line), iomem)) {
+		const char *owner = strstr(line, " : ");
+
+		line[strcspn(line, "\n")] = '\0';
+		if (owner && !strcmp(owner + strlen(" : "), name))
+			address = strtoul(line, NULL, 16);
+	}
+	(void)fclose(iomem);
+	return address;
+}
+
+/* Turns the path of a device on the coresight bus into @ADDRESS. */
+static char *resolve(const char *path)
+{
+	char real[PATH_MAX], *parent, *end, *word;
+	unsigned long address;
+
+	if (!realpath(path, real))
+		err(EXIT_FAILURE, "%s", path);
+	parent = basename(dirname(real));
+	address = strtoul(parent, &end, 16);
+	if (*end != '.')
+		address = address_in_iomem(parent);
+	if (!address)
+		errx(EXIT_FAILURE, "%s is not a device with registers", path);
+	if (asprintf(&word, "@%lx", address) < 0)
+		err(EXIT_FAILURE, "%s", path);
+	return word;
+}
+
 int main(int argc, char **argv)
 {
 	static char output[1 << 16];
 
 	if (argc < 2)
-		errx(EXIT_USAGE, "usage: present | truth start|stop | accesses [start|stop]");
+		errx(EXIT_USAGE, "usage: present | truth start|stop | accesses [start|stop] |\n"
+		     "\tname DEVICE | state DEVICE | fault DEVICE KIND [off]");
+	if (argc > 2 && strchr(argv[2], '/'))
+		argv[2] = resolve(argv[2]);
 
 	for (int i = 1; i < argc; i++) {
 		size_t room = sizeof(mailbox.text) - mailbox.size;

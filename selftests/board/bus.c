@@ -27,30 +27,39 @@ static struct device **page_at(u64 address)
 	return offset < bus.registers_size ? &pages[offset / DEVICE_SIZE] : NULL;
 }
 
-struct device *bus_add(const struct device_ops *ops, u64 address)
+static void map_registers(struct device *dev, u64 address)
 {
 	struct device **page = page_at(address);
-	struct device *dev;
 
 	if (!page || *page || address % DEVICE_SIZE)
 		fatal("%#" PRIx64 " is not a free page of the register area at %#" PRIx64,
 		      address, bus.base + bus.memory_size);
 
-	dev = g_malloc0(ops->size);
-	dev->ops = ops;
 	dev->window = (u32 *)(bus.host_registers + (address - bus.base - bus.memory_size));
-	g_ptr_array_add(devices, dev);
+	dev->address = address;
 	*page = dev;
+}
+
+struct device *bus_add(const struct device_ops *ops, u64 address)
+{
+	struct device *dev = g_malloc0(ops->size);
+	unsigned int number = 0;
+
+	for (unsigned int i = 0; i < devices->len; i++)
+		number += !strcmp(bus_device(i)->ops->name, ops->name);
+	g_snprintf(dev->name, sizeof(dev->name), "%s%u", ops->name, number);
+
+	dev->ops = ops;
+	dev->window = dev->regs;
+	if (ops->registers[0])
+		map_registers(dev, address);
+	g_ptr_array_add(devices, dev);
 	return dev;
 }
 
-unsigned int bus_count(const struct device_ops *ops)
+struct device *bus_device(unsigned int index)
 {
-	unsigned int count = 0;
-
-	for (unsigned int i = 0; i < devices->len; i++)
-		count += ((struct device *)devices->pdata[i])->ops == ops;
-	return count;
+	return index < devices->len ? devices->pdata[index] : NULL;
 }
 
 void bus_access(unsigned int cpu, u64 address, unsigned int size, bool write,
@@ -78,8 +87,13 @@ void bus_access(unsigned int cpu, u64 address, unsigned int size, bool write,
 
 u8 *bus_map_dma(const struct device *dev, u64 address, u64 size)
 {
-	u64 offset = address - bus.base;
+	const struct dma_window *window = &dev->dma;
+	u64 inside = address - window->bus;
+	u64 offset = window->cpu + inside - bus.base;
 
+	if (window->size && (inside >= window->size || size > window->size - inside))
+		violation(dev, "DMA outside its dma-ranges: %#" PRIx64 " bytes at %#" PRIx64,
+			  size, address);
 	if (offset >= bus.memory_size || size > bus.memory_size - offset)
 		violation(dev, "DMA outside RAM: %#" PRIx64 " bytes at %#" PRIx64, size, address);
 	return bus.host + offset;

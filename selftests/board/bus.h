@@ -15,8 +15,10 @@ struct bus_layout {
 };
 
 void bus_init(const struct bus_layout *layout);
+/* Names the device after its kind and its turn. Without registers, @address is unused. */
 struct device *bus_add(const struct device_ops *ops, u64 address);
-unsigned int bus_count(const struct device_ops *ops);
+/* In the order of the device tree; NULL after the last. */
+struct device *bus_device(unsigned int index);
 
 /* Called just after the guest's load or store, which moved @value. */
 void bus_access(unsigned int cpu, u64 address, unsigned int size, bool write,

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 
+#include <inttypes.h>
+
 #include "bus.h"
 #include "control.h"
+#include "fault.h"
 #include "truth.h"
 
 /* A reader may never come back, so a newer reply takes the oldest's place. */
@@ -21,6 +24,12 @@ static bool present(GString *reply G_GNUC_UNUSED)
 	return true;
 }
 
+static bool print_name(struct device *dev, char *const *words G_GNUC_UNUSED, GString *reply)
+{
+	g_string_append_printf(reply, "%s\n", dev->name);
+	return true;
+}
+
 static const struct {
 	const char *words;
 	bool (*run)(GString *reply);
@@ -33,15 +42,56 @@ static const struct {
 	{ "accesses stop",	bus_stop_log },
 };
 
+/* The second word of these names a device, or gives its address after an @. */
+static const struct {
+	const char *verb;
+	const char *usage;
+	unsigned int least, most;	/* further words */
+	bool (*run)(struct device *dev, char *const *words, GString *reply);
+} device_commands[] = {
+	{ "name",	"",		0, 0, print_name },
+	{ "state",	"",		0, 0, fault_print_state },
+	{ "fault",	" KIND [off]",	1, 2, fault_inject },
+};
+
+static struct device *find_device(const char *word, GString *reply)
+{
+	struct device *dev;
+
+	for (unsigned int i = 0; (dev = bus_device(i)); i++) {
+		g_autofree char *address = g_strdup_printf("@%" PRIx64, dev->address);
+
+		if (!strcmp(word, dev->name) || (dev->address && !strcmp(word, address)))
+			return dev;
+	}
+	g_string_append_printf(reply, "the board has no device %s\n", word);
+	return NULL;
+}
+
 static bool execute(const char *command, GString *reply)
 {
+	g_auto(GStrv) words = g_strsplit(command, " ", 0);
+	unsigned int count = g_strv_length(words);
+
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
 		if (!strcmp(command, commands[i].words))
 			return commands[i].run(reply);
 
+	for (size_t i = 0; i < G_N_ELEMENTS(device_commands); i++) {
+		if (count >= 2 + device_commands[i].least && count <= 2 + device_commands[i].most &&
+		    !strcmp(words[0], device_commands[i].verb)) {
+			struct device *dev = find_device(words[1], reply);
+
+			return dev && device_commands[i].run(dev, words + 2, reply);
+		}
+	}
+
 	g_string_append(reply, "unknown command; the model knows:\n");
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
 		g_string_append_printf(reply, "  %s\n", commands[i].words);
+	for (size_t i = 0; i < G_N_ELEMENTS(device_commands); i++)
+		g_string_append_printf(reply, "  %s DEVICE%s\n", device_commands[i].verb,
+				       device_commands[i].usage);
 	return false;
 }
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "clock.h"
 
 #define EXIT_VIOLATION	3
 #define CS_COMPONENT_ID	0xb105900d
@@ -49,16 +49,43 @@ void fatal(const char *format, ...)
 	_exit(EXIT_FAILURE);
 }
 
-void device_identify(struct device *dev, u32 part, u32 type, u32 claim_tags)
+void device_set_id(struct device *dev, u32 part, u32 component)
 {
 	for (unsigned int i = 0; i < 4; i++) {
 		reg_set(dev, CS_PIDR0 + 4 * i, (part >> 8 * i) & 0xff);
-		reg_set(dev, CS_CIDR0 + 4 * i, (CS_COMPONENT_ID >> 8 * i) & 0xff);
+		reg_set(dev, CS_CIDR0 + 4 * i, (component >> 8 * i) & 0xff);
 	}
+}
+
+void device_identify(struct device *dev, u32 part, u32 type)
+{
+	device_set_id(dev, part, CS_COMPONENT_ID);
 	reg_set(dev, CS_PIDR4, 4);	/* Arm's JEP106 continuation code */
 	reg_set(dev, CS_DEVTYPE, type);
-	reg_set(dev, CS_CLAIMSET, claim_tags);
+	reg_set(dev, CS_CLAIMSET, CS_CLAIM_TAGS);
 	reg_set(dev, CS_LSR, CS_LSR_PRESENT | CS_LSR_LOCKED);
+}
+
+/* The ID registers never flicker, because other CPUs may be reading them. */
+void device_reset(struct device *dev)
+{
+	memset(dev->regs, 0, sizeof(dev->regs));
+	memset(dev->written, 0, sizeof(dev->written));
+	memset(dev->window, 0, CS_ITCTRL);
+	dev->faults &= ~FAULT_WARM_BOOT;
+	if (!dev->ops->reset)
+		return;
+
+	dev->ops->reset(dev);
+	/* A debugger puts its claim back. */
+	reg_set(dev, CS_CLAIMCLR, dev->faults & FAULT_DEBUGGER ? CS_CLAIM_EXTERNAL : 0);
+	if (dev->ops->show)
+		dev->ops->show(dev);
+}
+
+bool device_is_enabled(const struct device *dev)
+{
+	return dev->ops->enabled && dev->ops->enabled(dev);
 }
 
 static unsigned int width(const struct reg *reg)
@@ -66,14 +93,21 @@ static unsigned int width(const struct reg *reg)
 	return reg->flags & REG_WIDE ? 8 : 4;
 }
 
-const struct reg *device_register(const struct device *dev, unsigned int offset)
+static const struct reg *search(const struct reg *reg, unsigned int offset)
 {
-	const struct reg *reg = offset >= CS_ITCTRL ? management : dev->ops->registers;
-
-	for (; reg->name; reg++)
+	for (; reg && reg->name; reg++)
 		if (offset - reg->offset < reg->count * width(reg))
 			return reg;
 	return NULL;
+}
+
+const struct reg *device_register(const struct device *dev, unsigned int offset)
+{
+	const struct reg *reg = offset >= CS_ITCTRL ? search(management, offset) : NULL;
+
+	for (unsigned int i = 0; !reg && i < DEVICE_TABLES; i++)
+		reg = search(dev->ops->registers[i], offset);
+	return reg;
 }
 
 /* The result lasts until the next call. */
@@ -97,6 +131,13 @@ static const struct reg *check_access(const struct device *dev, const char *verb
 {
 	const struct reg *reg = device_register(dev, offset);
 
+	if (dev->unpowered)
+		violation(dev, "%s of %s while its CPU is powered down", verb,
+			  device_register_name(dev, offset));
+	for (enum clock clock = 0; clock < CLOCKS; clock++)
+		if (!clock_runs(dev, clock))
+			violation(dev, "%s of %s while %s is off", verb,
+				  device_register_name(dev, offset), clock_names[clock]);
 	if (offset % size || (size != 4 && !(reg && size == width(reg))))
 		violation(dev, "%u-byte %s of %s", size, verb, device_register_name(dev, offset));
 	if (dev->os_locked && !(reg && reg->flags & REG_NO_OS_LOCK))
@@ -148,10 +189,12 @@ void device_write(struct device *dev, unsigned int offset, unsigned int size, u6
 		fault = "which is reserved";
 	else if (!(reg->flags & REG_WRITABLE))
 		fault = "which is read-only";
+	else if (dev->faults & FAULT_DEBUGGER && !(reg->flags & REG_NO_LOCK))
+		fault = "while a debugger has claimed it";
 	else if (reg_get(dev, CS_LSR) & CS_LSR_LOCKED && !(reg->flags & REG_NO_LOCK))
 		fault = "while the software lock is set";
-	else if (reg->flags & REG_IDLE_ONLY && dev->ops->busy(dev, offset))
-		fault = "while it is enabled";
+	else if (reg->flags & REG_IDLE_ONLY && dev->ops->busy && dev->ops->busy(dev, offset))
+		fault = dev->faults & FAULT_STUCK ? "while it is stuck" : "while it is enabled";
 	if (fault)
 		violation(dev, "write of %#" PRIx64 " to %s %s", value,
 			  device_register_name(dev, offset), fault);
@@ -163,9 +206,16 @@ void device_write(struct device *dev, unsigned int offset, unsigned int size, u6
 
 void device_require_settings(const struct device *dev)
 {
-	for (const struct reg *reg = dev->ops->registers; reg->name; reg++)
-		if (reg->flags & REG_REQUIRED && !dev->written[reg->offset / 4])
-			violation(dev, "enabled with %s never programmed", reg->name);
+	for (unsigned int i = 0; i < DEVICE_TABLES; i++)
+		for (const struct reg *reg = dev->ops->registers[i]; reg && reg->name; reg++)
+			if (reg->flags & REG_REQUIRED && !dev->written[reg->offset / 4])
+				violation(dev, "enabled with %s never programmed", reg->name);
+}
+
+static void require_trace_clock(const struct device *dev)
+{
+	if (!clock_runs(dev, CLOCK_AT))
+		violation(dev, "the path stalls: trace reached it while atclk is off");
 }
 
 void device_send(struct device *dev, unsigned int port, u8 id,
@@ -173,16 +223,29 @@ void device_send(struct device *dev, unsigned int port, u8 id,
 {
 	const struct link *link = &dev->out[port];
 
-	if (link->dev)
-		link->dev->ops->receive(link->dev, link->port, id, data, size);
+	if (!link->dev || !size)
+		return;
+	if (dev->sending)
+		violation(dev, "the path stalls: trace goes round a loop");
+	require_trace_clock(dev);
+	require_trace_clock(link->dev);
+
+	dev->sending = true;
+	link->dev->ops->receive(link->dev, link->port, id, data, size);
+	dev->sending = false;
 }
 
-void device_flush_inputs(struct device *dev)
+void device_flush_inputs(struct device *dev, unsigned int ports)
 {
+	if (dev->flushing)
+		violation(dev, "the path stalls: a flush goes round a loop");
+
+	dev->flushing = true;
 	for (unsigned int port = 0; port < DEVICE_PORTS; port++) {
 		struct device *source = dev->in[port].dev;
 
-		if (source && source->ops->flush)
+		if (ports & BIT(port) && source && source->ops->flush)
 			source->ops->flush(source);
 	}
+	dev->flushing = false;
 }

@@ -10,6 +10,7 @@
 
 #define DEVICE_SIZE	4096
 #define DEVICE_PORTS	8
+#define DEVICE_TABLES	3
 
 /* Management registers, the same in every component. */
 #define CS_ITCTRL	0xf00
@@ -29,6 +30,9 @@
 #define CS_LAR_KEY	0xc5acce55
 #define CS_LSR_PRESENT	BIT(0)
 #define CS_LSR_LOCKED	BIT(1)
+#define CS_CLAIM_TAGS		0xf
+#define CS_CLAIM_EXTERNAL	BIT(0)
+#define CS_CLAIM_SELF_HOSTED	BIT(1)
 
 enum reg_flags {
 	REG_RO		= 0,
@@ -49,26 +53,61 @@ struct reg {
 	unsigned int flags;
 };
 
+enum fault {
+	FAULT_DEBUGGER	= BIT(0),
+	FAULT_WARM_BOOT	= BIT(1),	/* lasts until the guest stops the device */
+	FAULT_FORBIDDEN	= BIT(2),
+	FAULT_STUCK	= BIT(3),
+	FAULT_MEM_ERROR	= BIT(4),
+	FAULTS_OF_CLAIMS = FAULT_DEBUGGER | FAULT_WARM_BOOT,
+};
+
+enum clock { CLOCK_APB, CLOCK_AT, CLOCKS };
+
 struct device;
 
+/* Every operation is optional, unless a register or a port calls for it. */
 struct device_ops {
-	const char *compatible;
-	const struct reg *registers;
+	const char *name;
+	const char *compatible[2];
+	/* Searched in order. A device without any has no address either. */
+	const struct reg *registers[DEVICE_TABLES];
 	size_t size;
+	unsigned int inputs;
+	unsigned int outputs;
+	unsigned int faults;
 
-	/* Names the device and gives it its state at power-on. */
+	/* Tells apart the kinds that share a compatible string. */
+	bool (*matches)(const void *fdt, int node);
+	/* Takes what it needs from the device tree. */
 	void (*init)(struct device *dev, const void *fdt, int node);
+	/* Gives the state at power-on to a device whose registers are zero. */
+	void (*reset)(struct device *dev);
+	/* Brings the status registers up to date with the faults. */
+	void (*show)(struct device *dev);
+	/* Gives a device that was just reset the state that a warm boot leaves. */
+	void (*leave_running)(struct device *dev);
+	bool (*enabled)(const struct device *dev);
+
 	/* May a REG_IDLE_ONLY register not be written now? */
 	bool (*busy)(const struct device *dev, unsigned int offset);
 	/* A write that broke no rule. The device stores what it keeps of it. */
 	void (*write)(struct device *dev, unsigned int offset, u32 value);
-	/* Optional: runs after a read, so it prepares the next one. */
+	/* Runs after a read, so it prepares the next one. */
 	void (*read)(struct device *dev, unsigned int offset);
-	/* Optional: trace arrives at an input port. */
+
+	/* Trace arrives at an input port. */
 	void (*receive)(struct device *dev, unsigned int port, u8 id,
 			const u8 *data, size_t size);
-	/* Optional: a flush request arrives from downstream. */
+	/* A flush request arrives from downstream. */
 	void (*flush)(struct device *dev);
+};
+
+/* The part of the CPUs' address space that a bus master sees, and where. */
+struct dma_window {
+	u64 bus;
+	u64 cpu;
+	u64 size;	/* zero for all of it, one to one */
 };
 
 struct link {
@@ -82,7 +121,17 @@ struct device {
 	char name[24];
 	struct link in[DEVICE_PORTS];
 	struct link out[DEVICE_PORTS];
+	struct dma_window dma;
+	const u8 *gates[CLOCKS];	/* NULL for a clock that always runs */
+	u64 address;
+
 	bool os_locked;
+	bool unpowered;
+	bool wiped;	/* by a loss of power, and not started since */
+	bool sending;
+	bool flushing;
+	unsigned int faults;
+	u64 wipes;
 	u64 reads;
 	u64 writes;
 
@@ -103,7 +152,15 @@ static inline void reg_set(struct device *dev, unsigned int offset, u32 value)
 	__atomic_store_n(&dev->window[offset / 4], value, __ATOMIC_RELEASE);
 }
 
-void device_identify(struct device *dev, u32 part, u32 type, u32 claim_tags);
+static inline u64 reg_get_pair(const struct device *dev, unsigned int low, unsigned int high)
+{
+	return (u64)reg_get(dev, high) << 32 | reg_get(dev, low);
+}
+
+void device_set_id(struct device *dev, u32 part, u32 component);
+void device_identify(struct device *dev, u32 part, u32 type);
+void device_reset(struct device *dev);
+bool device_is_enabled(const struct device *dev);
 const struct reg *device_register(const struct device *dev, unsigned int offset);
 const char *device_register_name(const struct device *dev, unsigned int offset);
 void device_read(struct device *dev, unsigned int offset, unsigned int size);
@@ -111,7 +168,8 @@ void device_write(struct device *dev, unsigned int offset, unsigned int size, u6
 void device_require_settings(const struct device *dev);
 void device_send(struct device *dev, unsigned int port, u8 id,
 		 const u8 *data, size_t size);
-void device_flush_inputs(struct device *dev);
+/* Passes a flush request up through the input ports in a mask. */
+void device_flush_inputs(struct device *dev, unsigned int ports);
 
 /* Both end the run: one blames the guest, the other the way it was set up. */
 G_NORETURN void violation(const struct device *dev, const char *format, ...) G_GNUC_PRINTF(2, 3);

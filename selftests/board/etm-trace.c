@@ -65,7 +65,8 @@ static bool is_in_view(const struct etm *etm, const struct run *run)
 {
 	u32 control = reg_get(&etm->dev, TRCVICTLR);
 
-	return !(control & BIT(TRCVICTLR_EXCLUDE_SHIFT + run->level)) &&
+	return !(etm->dev.faults & FAULT_FORBIDDEN) &&
+	       !(control & BIT(TRCVICTLR_EXCLUDE_SHIFT + run->level)) &&
 	       control & TRCVICTLR_STARTED && etm_event(etm, control);
 }
 

@@ -4,13 +4,17 @@
  * a driver has as much to program as on silicon.
  */
 
+#include "dt.h"
 #include "etm.h"
-#include "topology.h"
+#include "power.h"
 
 #define ETM_PART	0x000bb9da
 #define ETM_TYPE	0x13
 #define ETM_ARCH	0x47704a13
-#define ETM_CLAIM_TAGS	0xf
+
+/* Non-secure trace is the only kind that can be allowed. */
+#define ETM_AUTH_ALLOWED	0x8c
+#define ETM_AUTH_FORBIDDEN	0x88
 
 #define TRCOSLSR_LOCKED		BIT(1)
 #define TRCOSLSR_PRESENT	BIT(3)
@@ -77,6 +81,9 @@ static void check_settings(const struct device *dev)
 	u32 id = reg_get(dev, TRCTRACEIDR);
 
 	device_require_settings(dev);
+	if (dev->out[0].dev && dev->out[0].dev->wiped)
+		violation(dev, "enabled while %s is not restarted after losing power",
+			  dev->out[0].dev->name);
 	if (!id || id >= TRACE_ID_LIMIT)
 		violation(dev, "enabled with the reserved trace ID %#x", id);
 	if (period && (period < 8 || period > 20))
@@ -88,6 +95,15 @@ static void check_settings(const struct device *dev)
 		violation(dev, "address filters are not modelled");
 	if (reg_get(dev, TRCEVENTCTL1R) & 0xf)
 		violation(dev, "event packets are not modelled");
+}
+
+static void etm_show(struct device *dev)
+{
+	bool idle = !((struct etm *)dev)->running && !(dev->faults & FAULT_STUCK);
+
+	reg_set(dev, TRCSTATR, idle ? TRCSTATR_IDLE | TRCSTATR_PMSTABLE : 0);
+	reg_set(dev, CS_AUTHSTATUS,
+		dev->faults & FAULT_FORBIDDEN ? ETM_AUTH_FORBIDDEN : ETM_AUTH_ALLOWED);
 }
 
 /* The OS lock stops the unit just as clearing TRCPRGCTLR does. */
@@ -105,9 +121,10 @@ static void update_state(struct etm *etm)
 			etm_flush(dev);
 		}
 		etm->running = run;
+		dev->faults &= ~FAULT_WARM_BOOT;
 		core_watch(etm->cpu, run ? levels : 0, dev);
 	}
-	reg_set(dev, TRCSTATR, run ? 0 : TRCSTATR_IDLE | TRCSTATR_PMSTABLE);
+	etm_show(dev);
 }
 
 static void set_os_lock(struct etm *etm, bool locked)
@@ -123,6 +140,15 @@ static void set_os_lock(struct etm *etm, bool locked)
 
 static void etm_init(struct device *dev, const void *fdt, int node)
 {
+	struct etm *etm = (struct etm *)dev;
+
+	etm->cpu = dt_cpu(fdt, node);
+	g_snprintf(dev->name, sizeof(dev->name), "etm%u", etm->cpu);
+	power_attach(etm->cpu, dev, dt_has(fdt, node, "arm,coresight-loses-context-with-cpu"));
+}
+
+static void etm_reset(struct device *dev)
+{
 	static const u32 id_registers[] = {
 		0x28000c01,	/* 64-bit timestamps, four events */
 		0x4100f400,	/* Arm, ETMv4.0 */
@@ -133,17 +159,36 @@ static void etm_init(struct device *dev, const void *fdt, int node)
 	};
 	struct etm *etm = (struct etm *)dev;
 
-	etm->cpu = topology_cpu(fdt, node);
-	g_snprintf(dev->name, sizeof(dev->name), "etm%u", etm->cpu);
+	if (etm->running)
+		core_watch(etm->cpu, 0, dev);
+	etm->running = false;
+	etm->encoder = (struct encoder){};
 
-	device_identify(dev, ETM_PART, ETM_TYPE, ETM_CLAIM_TAGS);
+	device_identify(dev, ETM_PART, ETM_TYPE);
 	for (unsigned int i = 0; i < G_N_ELEMENTS(id_registers); i++)
 		reg_set(dev, TRCIDR(i), id_registers[i]);
 	reg_set(dev, CS_DEVARCH, ETM_ARCH);
 	reg_set(dev, CS_DEVAFF0, BIT(31) | (etm->cpu / 16) << 8 | etm->cpu % 16);
-	reg_set(dev, CS_AUTHSTATUS, 0x8c);	/* Non-secure trace only */
 	reg_set(dev, TRCPDSR, TRCPDSR_POWER | TRCPDSR_STICKY);
 	set_os_lock(etm, true);
+}
+
+/* It runs with nothing in view, so that it adds nothing to ground truth. */
+static void etm_leave_running(struct device *dev)
+{
+	struct etm *etm = (struct etm *)dev;
+
+	set_os_lock(etm, false);
+	memset(dev->written, true, sizeof(dev->written));
+	reg_set(dev, TRCTRACEIDR, TRACE_ID_LIMIT - 1);
+	reg_set(dev, TRCVICTLR, 3U << TRCVICTLR_EXCLUDE_SHIFT);
+	reg_set(dev, TRCPRGCTLR, 1);
+	etm->running = true;
+}
+
+static bool etm_enabled(const struct device *dev)
+{
+	return ((const struct etm *)dev)->running;
 }
 
 static bool etm_busy(const struct device *dev, unsigned int offset G_GNUC_UNUSED)
@@ -178,10 +223,17 @@ static void etm_read(struct device *dev, unsigned int offset)
 }
 
 const struct device_ops etm_ops = {
-	.compatible	= "arm,coresight-etm4x",
-	.registers	= etm_registers,
+	.name		= "etm",
+	.compatible	= { "arm,coresight-etm4x" },
+	.registers	= { etm_registers },
 	.size		= sizeof(struct etm),
+	.outputs	= 1,
+	.faults		= FAULTS_OF_CLAIMS | FAULT_FORBIDDEN | FAULT_STUCK,
 	.init		= etm_init,
+	.reset		= etm_reset,
+	.show		= etm_show,
+	.leave_running	= etm_leave_running,
+	.enabled	= etm_enabled,
 	.busy		= etm_busy,
 	.write		= etm_write,
 	.read		= etm_read,

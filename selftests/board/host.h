@@ -8,6 +8,8 @@
 #define MAX_CPUS	256
 
 enum host_register {
+	HOST_X0,
+	HOST_X1,
 	HOST_PC,
 	HOST_PSTATE,
 	HOST_VBAR,

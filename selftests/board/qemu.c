@@ -13,10 +13,12 @@
 #include "bus.h"
 #include "control.h"
 #include "core.h"
+#include "power.h"
 #include "qemu.h"
 #include "topology.h"
 
 #define RAM_BASE		0x40000000
+#define HVC_INSN		0xd4000002
 
 /* The header of an arm64 kernel image. */
 #define IMAGE_SIZE_OFFSET	0x10
@@ -50,6 +52,7 @@ static bool one_thread;
 static struct qemu_plugin_scoreboard *gates[GATES];
 static GByteArray *register_value;
 static GPtrArray *blocks;
+static GHashTable *call_returns;
 
 static char *dtb_path;
 static struct bus_layout layout = { .base = RAM_BASE };
@@ -120,6 +123,24 @@ static void on_last_insn(unsigned int index, void *unused G_GNUC_UNUSED)
 	core_finish_block(true_cpu(index));
 }
 
+static void on_firmware_call(unsigned int index, void *unused G_GNUC_UNUSED)
+{
+	unsigned int cpu;
+
+	pthread_mutex_lock(&lock);
+	cpu = true_cpu(index);
+	caller = &vcpus[cpu];
+	power_call(cpu, host_read(HOST_X0), host_read(HOST_X1));
+	pthread_mutex_unlock(&lock);
+}
+
+static void on_firmware_return(unsigned int index, void *unused G_GNUC_UNUSED)
+{
+	pthread_mutex_lock(&lock);
+	power_return(true_cpu(index));
+	pthread_mutex_unlock(&lock);
+}
+
 /* Returns an offset from the start of RAM, which is huge for anything else. */
 static u64 ram_offset(qemu_plugin_meminfo_t info, u64 address)
 {
@@ -186,6 +207,7 @@ static void learn_layout(u64 address, u8 *host)
 		layout.host = host - (address - layout.base);
 		bus_init(&layout);
 		topology_load(dtb_path);
+		power_hold_secondaries();
 	} else if (is_kernel_address(address)) {
 		find_kernel(address, host - layout.host);
 	}
@@ -224,6 +246,21 @@ static void watch_accesses(const struct qemu_plugin_tb *tb, const struct block *
 	}
 }
 
+/* QEMU itself answers PSCI. A call ends a block, and returns to the next instruction. */
+static void watch_firmware_calls(struct qemu_plugin_insn *first, struct qemu_plugin_insn *last)
+{
+	if (opcode(last) == HVC_INSN) {
+		u64 next = qemu_plugin_insn_vaddr(last) + INSN_SIZE;
+
+		g_hash_table_add(call_returns, g_memdup2(&next, sizeof(next)));
+		qemu_plugin_register_vcpu_insn_exec_cb(last, on_firmware_call,
+						       QEMU_PLUGIN_CB_R_REGS, NULL);
+	}
+	if (g_hash_table_contains(call_returns, &(u64){ qemu_plugin_insn_vaddr(first) }))
+		qemu_plugin_register_vcpu_insn_exec_cb(first, on_firmware_return,
+						       QEMU_PLUGIN_CB_NO_REGS, NULL);
+}
+
 static void on_translate(qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_tb *tb)
 {
 	size_t count = qemu_plugin_tb_n_insns(tb);
@@ -235,6 +272,7 @@ static void on_translate(qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_t
 	*block = block_describe(qemu_plugin_tb_vaddr(tb), count, opcode(last));
 	pthread_mutex_lock(&lock);
 	g_ptr_array_add(blocks, block);
+	watch_firmware_calls(first, last);
 	if (!kernel.virtual)
 		learn_layout(block->address, qemu_plugin_insn_haddr(first));
 	pthread_mutex_unlock(&lock);
@@ -273,6 +311,8 @@ static struct qemu_plugin_register *find_register(const GArray *all, const char 
 static void on_vcpu_init(qemu_plugin_id_t id G_GNUC_UNUSED, unsigned int cpu)
 {
 	static const char *const names[HOST_REGISTERS] = {
+		[HOST_X0] = "x0",
+		[HOST_X1] = "x1",
 		[HOST_PC] = "pc",
 		[HOST_PSTATE] = "cpsr",
 		[HOST_VBAR] = "VBAR",
@@ -349,6 +389,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 		gates[i] = qemu_plugin_scoreboard_new(1);
 	register_value = g_byte_array_new();
 	blocks = g_ptr_array_new_with_free_func(g_free);
+	call_returns = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 
 	qemu_plugin_register_vcpu_init_cb(id, on_vcpu_init);
 	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate);

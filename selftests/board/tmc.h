@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An SoC-400 Trace Memory Controller, configured as an ETR. */
+/* The Trace Memory Controller, and what its configurations share. */
 #ifndef BOARD_TMC_H
 #define BOARD_TMC_H
 
 #include "device.h"
+#include "formatter.h"
 
 #define TMC_RSZ		0x004
 #define TMC_STS		0x00c
@@ -12,6 +13,7 @@
 #define TMC_RWP		0x018
 #define TMC_CTL		0x020
 #define TMC_MODE	0x028
+#define TMC_CBUFLEVEL	0x030
 #define TMC_RRPHI	0x038
 #define TMC_RWPHI	0x03c
 #define TMC_AXICTL	0x110
@@ -24,6 +26,7 @@
 #define TMC_STS_READY		BIT(2)
 #define TMC_STS_FT_EMPTY	BIT(3)
 #define TMC_STS_EMPTY		BIT(4)
+#define TMC_STS_MEM_ERROR	BIT(5)
 #define TMC_AXICTL_NON_SECURE	BIT(1)
 #define TMC_AXICTL_SCATTER	BIT(7)
 #define TMC_FFSR_STOPPED	BIT(1)
@@ -31,6 +34,71 @@
 #define TMC_FFCR_FLUSH		BIT(6)
 #define TMC_FFCR_STOP_ON_FLUSH	BIT(12)
 
-extern const struct device_ops tmc_ops;
+#define TMC_SOC400_PART		0x001bb961
+#define TMC_SOC600_ETR_PART	0x001bb9e8
+#define TMC_TYPE_SINK		0x21
+#define TMC_DEVID_128_BITS	(4 << 8)
+#define TMC_RAM_SIZE		0x8000
+
+enum tmc_mode {
+	TMC_MODE_CIRCULAR,
+	TMC_MODE_SOFTWARE_FIFO,
+	TMC_MODE_HARDWARE_FIFO,
+};
+
+enum tmc_state {
+	TMC_DISABLED,
+	TMC_RUNNING,
+	TMC_STOPPED,
+};
+
+struct tmc;
+
+/* Where a configuration keeps its trace. */
+struct tmc_memory {
+	/* Checks the settings, and sets the size and any pointers that survive. */
+	void (*start)(struct tmc *tmc);
+	/* Returns where the next frame goes, or NULL for a bus error. */
+	u8 *(*next_frame)(struct tmc *tmc);
+	/* What a pointer register shows for an offset in the buffer. */
+	u64 (*address)(const struct tmc *tmc, u64 offset);
+	/* Optional: a flush has brought in all that was upstream. */
+	void (*flushed)(struct tmc *tmc);
+};
+
+struct tmc {
+	struct device dev;
+	const struct tmc_memory *memory;
+	enum tmc_state state;
+	struct formatter formatter;
+
+	/* In bytes, from the start of the buffer. */
+	u64 size;
+	u64 write;
+	u64 read;
+	u64 level;
+	bool full;
+	bool failed;
+};
+
+extern const struct device_ops etr_ops, soc600_etr_ops, etf_ops, etb_ops;
+
+static inline bool tmc_is_etr(const struct device *dev)
+{
+	return dev->ops == &etr_ops || dev->ops == &soc600_etr_ops;
+}
+
+/* tmc.c */
+extern const struct reg tmc_registers[];
+void tmc_reset(struct tmc *tmc, const struct tmc_memory *memory);
+void tmc_show(struct device *dev);
+void tmc_show_pointers(struct tmc *tmc);
+void tmc_leave_running(struct device *dev);
+bool tmc_enabled(const struct device *dev);
+bool tmc_busy(const struct device *dev, unsigned int offset);
+void tmc_write(struct device *dev, unsigned int offset, u32 value);
+void tmc_receive(struct device *dev, unsigned int port, u8 id, const u8 *data, size_t size);
+/* Sets the level from the pointers, which are equal both when empty and when full. */
+void tmc_measure(struct tmc *tmc);
 
 #endif

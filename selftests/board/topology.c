@@ -3,99 +3,91 @@
 #include <libfdt.h>
 
 #include "bus.h"
+#include "catu.h"
+#include "clock.h"
+#include "dt.h"
 #include "etm.h"
+#include "link.h"
 #include "tmc.h"
 #include "topology.h"
+#include "tpiu.h"
+#include "undriven.h"
 
-static const struct device_ops *const components[] = { &etm_ops, &tmc_ops };
+/* The first that matches is taken. */
+static const struct device_ops *const components[] = {
+	&etm_ops, &soc600_etr_ops, &etr_ops, &etf_ops, &etb_ops,
+	&funnel_ops, &static_funnel_ops, &replicator_ops, &static_replicator_ops,
+	&tpiu_ops, &catu_ops, &stm_ops, &cti_ops, &gpio_ops,
+};
 
-/* Returns the node that a phandle property points to. */
-static int follow(const void *fdt, int node, const char *property)
+static bool describes(const void *fdt, int node, const struct device_ops *ops)
 {
-	int size, target = -1;
-	const fdt32_t *cell = fdt_getprop(fdt, node, property, &size);
-
-	if (cell && size == sizeof(*cell))
-		target = fdt_node_offset_by_phandle(fdt, fdt32_ld(cell));
-	if (target < 0)
-		fatal("%s has no valid \"%s\"", fdt_get_name(fdt, node, NULL), property);
-	return target;
-}
-
-/* The first address in "reg", or zero. Buses are taken to map one to one. */
-static u64 address_of(const void *fdt, int node)
-{
-	int size, cells = fdt_address_cells(fdt, fdt_parent_offset(fdt, node));
-	const fdt32_t *reg = fdt_getprop(fdt, node, "reg", &size);
-	u64 address = 0;
-
-	for (int i = 0; reg && i < cells && i < size / 4; i++)
-		address = address << 32 | fdt32_ld(&reg[i]);
-	return address;
-}
-
-unsigned int topology_cpu(const void *fdt, int node)
-{
-	int sibling, cpu = follow(fdt, node, "cpu");
-	unsigned int number = 0;
-
-	fdt_for_each_subnode(sibling, fdt, fdt_parent_offset(fdt, cpu)) {
-		if (sibling == cpu)
-			break;
-		number += g_str_has_prefix(fdt_get_name(fdt, sibling, NULL), "cpu@");
-	}
-	if (number >= MAX_CPUS)
-		fatal("the model has room for %d CPUs", MAX_CPUS);
-	return number;
+	for (size_t i = 0; i < G_N_ELEMENTS(ops->compatible) && ops->compatible[i]; i++)
+		if (!fdt_node_check_compatible(fdt, node, ops->compatible[i]))
+			return !ops->matches || ops->matches(fdt, node);
+	return false;
 }
 
 static struct device *create(const void *fdt, int node)
 {
 	const char *compatible = fdt_getprop(fdt, node, "compatible", NULL);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(components); i++) {
-		if (!fdt_node_check_compatible(fdt, node, components[i]->compatible)) {
-			struct device *dev = bus_add(components[i], address_of(fdt, node));
+	if (!compatible || dt_is_disabled(fdt, node))
+		return NULL;
 
-			dev->ops->init(dev, fdt, node);
+	for (size_t i = 0; i < G_N_ELEMENTS(components); i++) {
+		if (describes(fdt, node, components[i])) {
+			struct device *dev = bus_add(components[i], dt_address(fdt, node));
+
+			dev->dma = dt_dma_window(fdt, node);
+			if (dev->ops->init)
+				dev->ops->init(dev, fdt, node);
+			device_reset(dev);
 			return dev;
 		}
 	}
-	if (compatible && g_str_has_prefix(compatible, "arm,coresight-"))
+	if (g_str_has_prefix(compatible, "arm,coresight-"))
 		fatal("%s: %s is not modelled", fdt_get_name(fdt, node, NULL), compatible);
 	return NULL;
 }
 
-/* An endpoint sits in a port, in a list of ports, in a device. */
-static struct link link_of(const void *fdt, struct device *const *by_node, int endpoint)
+/*
+ * An endpoint sits in a port, and that in the device or in a list of its ports.
+ * The older binding marks an input on the endpoint, and the newer by the list.
+ */
+static struct link link_of(const void *fdt, struct device *const *by_node, int endpoint,
+			   bool *input)
 {
 	int port = fdt_parent_offset(fdt, endpoint);
-	int node = fdt_parent_offset(fdt, fdt_parent_offset(fdt, port));
-	u64 number = address_of(fdt, port);
+	int node = fdt_parent_offset(fdt, port);
 
-	if (node < 0 || !by_node[node / 4] || number >= DEVICE_PORTS)
-		fatal("the graph leads to a port that no component has");
-	return (struct link){ by_node[node / 4], number };
+	*input = dt_has(fdt, endpoint, "slave-mode") || dt_is_named(fdt, node, "in-ports");
+	if (!dt_has(fdt, node, "compatible"))
+		node = fdt_parent_offset(fdt, node);
+	return (struct link){ node < 0 ? NULL : by_node[node / 4], dt_cell(fdt, port, "reg", 0) };
 }
 
-static void connect_outputs(const void *fdt, struct device *const *by_node, int node)
+/* An output that leads to no working device is left open, and its trace is lost. */
+static void connect_output(const void *fdt, struct device *const *by_node, int endpoint)
 {
-	int port, ports = fdt_subnode_offset(fdt, node, "out-ports");
+	struct link from, to;
+	bool input;
 
-	if (ports < 0)
+	from = link_of(fdt, by_node, endpoint, &input);
+	if (!from.dev || input)
+		return;
+	to = link_of(fdt, by_node, dt_follow(fdt, endpoint, "remote-endpoint", 0), &input);
+	if (!to.dev)
 		return;
 
-	fdt_for_each_subnode(port, fdt, ports) {
-		int endpoint = fdt_subnode_offset(fdt, port, "endpoint");
-		struct link from = link_of(fdt, by_node, endpoint);
-		struct link to = link_of(fdt, by_node, follow(fdt, endpoint, "remote-endpoint"));
-
-		if (!to.dev->ops->receive || to.dev->in[to.port].dev)
-			fatal("%s has no free input %u for %s", to.dev->name, to.port,
-			      from.dev->name);
-		from.dev->out[from.port] = to;
-		to.dev->in[to.port] = from;
-	}
+	if (from.port >= from.dev->ops->outputs || from.dev->out[from.port].dev)
+		fatal("%s has no free output %u", from.dev->name, from.port);
+	if (!input || to.port >= to.dev->ops->inputs || to.dev->in[to.port].dev)
+		fatal("%s has no free input %u for %s", to.dev->name, to.port, from.dev->name);
+	if (tmc_is_etr(from.dev) != (to.dev->ops == &catu_ops))
+		fatal("%s cannot feed %s", from.dev->name, to.dev->name);
+	from.dev->out[from.port] = to;
+	to.dev->in[to.port] = from;
 }
 
 void topology_load(const char *dtb_path)
@@ -114,7 +106,10 @@ void topology_load(const char *dtb_path)
 	by_node = g_new0(struct device *, size / 4);
 	for (int node = 0; node >= 0; node = fdt_next_node(fdt, node, NULL))
 		by_node[node / 4] = create(fdt, node);
-	for (int node = 0; node >= 0; node = fdt_next_node(fdt, node, NULL))
+	for (int node = 0; node >= 0; node = fdt_next_node(fdt, node, NULL)) {
 		if (by_node[node / 4])
-			connect_outputs(fdt, by_node, node);
+			clock_connect(by_node[node / 4], fdt, node);
+		else if (dt_has(fdt, node, "remote-endpoint"))
+			connect_output(fdt, by_node, node);
+	}
 }

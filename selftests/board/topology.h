@@ -5,7 +5,4 @@
 
 void topology_load(const char *dtb_path);
 
-/* The number of the CPU that a node's "cpu" property names. */
-unsigned int topology_cpu(const void *fdt, int node);
-
 #endif

@@ -97,19 +97,19 @@ void spin(unsigned int times)
 	}
 }
 
-static G_NORETURN void run_in_child(const struct test *test, const char *dtb_path)
+static G_NORETURN void run_in_child(const struct test *test, const char *directory)
 {
 	alarm(TIMEOUT_SECONDS);
 	layout.host = mmap(NULL, layout.memory_size + layout.registers_size, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	expect(layout.host != MAP_FAILED);
 	bus_init(&layout);
-	topology_load(dtb_path);
+	topology_load(g_strdup_printf("%s/%s.dtb", directory, test->board ?: "etr-per-core"));
 	test->run();
 	_exit(0);
 }
 
-static void run_test(const struct test *test, const char *dtb_path)
+static void run_test(const struct test *test, const char *directory)
 {
 	int errors = memfd_create("errors", 0), status = 0;
 	char message[512] = "";
@@ -119,7 +119,7 @@ static void run_test(const struct test *test, const char *dtb_path)
 	child = errors < 0 ? -1 : fork();
 	if (!child) {
 		dup2(errors, STDERR_FILENO);
-		run_in_child(test, dtb_path);
+		run_in_child(test, directory);
 	}
 	if (child < 0 || waitpid(child, &status, 0) < 0 ||
 	    pread(errors, message, sizeof(message) - 1, 0) < 0)
@@ -143,7 +143,7 @@ int main(int argc, char **argv)
 	unsigned int count = 0;
 
 	if (argc != 2)
-		ksft_exit_fail_msg("usage: %s etr-per-core.dtb\n", argv[0]);
+		ksft_exit_fail_msg("usage: %s DTB-DIRECTORY\n", argv[0]);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(suites); i++)
 		for (const struct test *test = suites[i]; test->name; test++)

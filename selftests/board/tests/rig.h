@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The model on the etr-per-core board, with a test in place of QEMU and driver. */
+/* The model on one of the boards, with a test in place of QEMU and driver. */
 #ifndef BOARD_RIG_H
 #define BOARD_RIG_H
 
@@ -26,6 +26,7 @@ struct test {
 	const char *name;
 	void (*run)(void);
 	const char *violation;
+	const char *board;	/* etr-per-core if NULL */
 };
 
 #define TEST(function)	.name = #function, .run = (function)

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <inttypes.h>
+
+#include "clock.h"
+#include "fault.h"
+
+static const struct {
+	const char *name;
+	enum fault fault;
+	u32 claim;
+} kinds[] = {
+	{ "debugger",	FAULT_DEBUGGER,		CS_CLAIM_EXTERNAL },
+	{ "warm-boot",	FAULT_WARM_BOOT,	CS_CLAIM_SELF_HOSTED },
+	{ "forbidden",	FAULT_FORBIDDEN,	0 },
+	{ "stuck",	FAULT_STUCK,		0 },
+	{ "mem-error",	FAULT_MEM_ERROR,	0 },
+};
+
+static void set_fault(struct device *dev, enum fault fault, u32 claim, bool on)
+{
+	if (fault == FAULT_WARM_BOOT && dev->ops->leave_running && (on || dev->faults & fault)) {
+		device_reset(dev);
+		if (on)
+			dev->ops->leave_running(dev);
+	}
+
+	dev->faults = (dev->faults & ~fault) | (on ? fault : 0);
+	reg_set(dev, CS_CLAIMCLR, (reg_get(dev, CS_CLAIMCLR) & ~claim) | (on ? claim : 0));
+	if (dev->ops->show)
+		dev->ops->show(dev);
+}
+
+bool fault_inject(struct device *dev, char *const *words, GString *reply)
+{
+	if (words[1] && strcmp(words[1], "off") != 0) {
+		g_string_append_printf(reply, "only \"off\" may follow %s\n", words[0]);
+		return false;
+	}
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+		if (dev->ops->faults & kinds[i].fault && !strcmp(words[0], kinds[i].name)) {
+			set_fault(dev, kinds[i].fault, kinds[i].claim, !words[1]);
+			return true;
+		}
+	}
+
+	g_string_append_printf(reply, "%s has no fault %s; it has:", dev->name, words[0]);
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (dev->ops->faults & kinds[i].fault)
+			g_string_append_printf(reply, " %s", kinds[i].name);
+	g_string_append(reply, dev->ops->faults ? "\n" : " none\n");
+	return false;
+}
+
+bool fault_print_state(struct device *dev, char *const *words G_GNUC_UNUSED, GString *reply)
+{
+	g_string_append_printf(reply, "claim %x\n", reg_get(dev, CS_CLAIMCLR));
+	g_string_append_printf(reply, "enabled %d\n", device_is_enabled(dev));
+	g_string_append_printf(reply, "locked %d\n", !!(reg_get(dev, CS_LSR) & CS_LSR_LOCKED));
+	g_string_append_printf(reply, "wipes %" PRIu64 "\n", dev->wipes);
+	g_string_append_printf(reply, "powered %d\n", !dev->unpowered);
+	for (enum clock clock = 0; clock < CLOCKS; clock++)
+		g_string_append_printf(reply, "%s %d\n", clock_names[clock],
+				       clock_runs(dev, clock));
+	return true;
+}

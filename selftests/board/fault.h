@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* boardctl's commands that break a device, and that look at one. */
+#ifndef BOARD_FAULT_H
+#define BOARD_FAULT_H
+
+#include "device.h"
+
+/* The words are a kind of fault and, optionally, "off". */
+bool fault_inject(struct device *dev, char *const *words, GString *reply);
+bool fault_print_state(struct device *dev, char *const *words, GString *reply);
+
+#endif

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The SoC-400 TMC with RAM of its own: an ETB, or an ETF, which can also be a link. */
+
+#include "dt.h"
+#include "tmc.h"
+
+#define DEVID_ETF	(2 << 6)
+#define TYPE_FIFO	0x32
+#define RRD_EMPTY	0xffffffff
+
+/* As a link it passes trace on in bursts, and keeps a partial one until a flush. */
+#define BURST_SIZE	256
+
+struct etf {
+	struct tmc tmc;
+	u32 ram[TMC_RAM_SIZE / 4];
+
+	struct {
+		u8 id, byte;
+	} burst[BURST_SIZE];
+	unsigned int held;
+};
+
+static bool is_link(const struct tmc *tmc)
+{
+	return tmc->state == TMC_RUNNING && reg_get(&tmc->dev, TMC_MODE) == TMC_MODE_HARDWARE_FIFO;
+}
+
+static void ram_start(struct tmc *tmc)
+{
+	((struct etf *)tmc)->held = 0;
+}
+
+static u8 *ram_next_frame(struct tmc *tmc)
+{
+	return (u8 *)((struct etf *)tmc)->ram + tmc->write;
+}
+
+static u64 ram_address(const struct tmc *tmc G_GNUC_UNUSED, u64 offset)
+{
+	return offset;
+}
+
+static void send_burst(struct tmc *tmc)
+{
+	struct etf *etf = (struct etf *)tmc;
+
+	for (unsigned int i = 0; i < etf->held; i++)
+		device_send(&tmc->dev, 0, etf->burst[i].id, &etf->burst[i].byte, 1);
+	etf->held = 0;
+}
+
+static const struct tmc_memory own_ram = {
+	.start		= ram_start,
+	.next_frame	= ram_next_frame,
+	.address	= ram_address,
+	.flushed	= send_burst,
+};
+
+/* A disabled TMC gives plain access to its RAM, with no mark at the end of the trace. */
+static void show_next_word(struct etf *etf)
+{
+	struct tmc *tmc = &etf->tmc;
+	bool at_end = tmc->state != TMC_DISABLED && !tmc->level;
+
+	reg_set(&tmc->dev, TMC_RRD, at_end ? RRD_EMPTY : etf->ram[tmc->read / 4]);
+}
+
+static void etf_write(struct device *dev, unsigned int offset, u32 value)
+{
+	struct etf *etf = (struct etf *)dev;
+
+	if (offset == TMC_RRP) {
+		if (value >= TMC_RAM_SIZE || value % FRAME_SIZE)
+			violation(dev, "RRP is %#x, which is not a frame of the buffer", value);
+		etf->tmc.read = value;
+		tmc_measure(&etf->tmc);
+	}
+	tmc_write(dev, offset, value);
+	show_next_word(etf);
+}
+
+static void etf_read(struct device *dev, unsigned int offset)
+{
+	struct etf *etf = (struct etf *)dev;
+	struct tmc *tmc = &etf->tmc;
+
+	if (offset != TMC_RRD)
+		return;
+	if (tmc->state == TMC_RUNNING)
+		violation(dev, "read of RRD while it is running");
+	if (tmc->state == TMC_STOPPED && !tmc->level)
+		return;
+
+	tmc->read = (tmc->read + 4) % TMC_RAM_SIZE;
+	tmc->level -= MIN(tmc->level, 4);
+	reg_set(dev, TMC_RRP, tmc->read);
+	tmc_show(dev);
+	show_next_word(etf);
+}
+
+static void etf_receive(struct device *dev, unsigned int port, u8 id, const u8 *data, size_t size)
+{
+	struct etf *etf = (struct etf *)dev;
+
+	if (!is_link(&etf->tmc)) {
+		tmc_receive(dev, port, id, data, size);
+		return;
+	}
+	for (size_t i = 0; i < size; i++) {
+		etf->burst[etf->held].id = id;
+		etf->burst[etf->held].byte = data[i];
+		if (++etf->held == BURST_SIZE)
+			send_burst(&etf->tmc);
+	}
+}
+
+/* In any other state it has nothing for downstream, and answers at once. */
+static void etf_flush(struct device *dev)
+{
+	struct tmc *tmc = (struct tmc *)dev;
+
+	if (is_link(tmc)) {
+		device_flush_inputs(dev, BIT(0));
+		send_burst(tmc);
+	}
+}
+
+static void etf_reset(struct device *dev)
+{
+	struct etf *etf = (struct etf *)dev;
+	bool fifo = dev->ops == &etf_ops;
+
+	device_identify(dev, TMC_SOC400_PART, fifo ? TYPE_FIFO : TMC_TYPE_SINK);
+	reg_set(dev, CS_DEVID, TMC_DEVID_128_BITS | (fifo ? DEVID_ETF : 0));
+	reg_set(dev, TMC_RSZ, TMC_RAM_SIZE / 4);
+	tmc_reset(&etf->tmc, &own_ram);
+	etf->tmc.size = TMC_RAM_SIZE;
+	etf->held = 0;
+	memset(etf->ram, 0, sizeof(etf->ram));
+}
+
+static bool etf_matches(const void *fdt, int node)
+{
+	return dt_is_named(fdt, node, "etf@");
+}
+
+static bool etb_matches(const void *fdt, int node)
+{
+	return dt_is_named(fdt, node, "etb@");
+}
+
+#define RAM_OPS(kind, match, ports) {				\
+	.name		= (kind),				\
+	.compatible	= { "arm,coresight-tmc" },		\
+	.registers	= { tmc_registers },			\
+	.size		= sizeof(struct etf),			\
+	.inputs		= 1,					\
+	.outputs	= (ports),				\
+	.faults		= FAULTS_OF_CLAIMS | FAULT_STUCK,	\
+	.matches	= (match),				\
+	.reset		= etf_reset,				\
+	.show		= tmc_show,				\
+	.leave_running	= tmc_leave_running,			\
+	.enabled	= tmc_enabled,				\
+	.busy		= tmc_busy,				\
+	.write		= etf_write,				\
+	.read		= etf_read,				\
+	.receive	= etf_receive,				\
+	.flush		= etf_flush,				\
+}
+
+const struct device_ops etf_ops = RAM_OPS("tmc_etf", etf_matches, 1);
+const struct device_ops etb_ops = RAM_OPS("tmc_etb", etb_matches, 0);

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include "undriven.h"
+
+#define STM_PART	0x000bb963
+#define STM_TYPE	0x63
+#define STM_ARCH	0x47710a63
+
+/* A Cortex-A35's CTI has the part number of its trace unit, a trap for drivers. */
+#define CTI_PART	0x000bb9da
+#define CTI_TYPE	0x14
+#define CTI_ARCH	0x47701a14
+
+static const struct reg no_registers[] = { {} };
+
+static void stm_reset(struct device *dev)
+{
+	device_identify(dev, STM_PART, STM_TYPE);
+	reg_set(dev, CS_DEVARCH, STM_ARCH);
+}
+
+static void cti_reset(struct device *dev)
+{
+	device_identify(dev, CTI_PART, CTI_TYPE);
+	reg_set(dev, CS_DEVARCH, CTI_ARCH);
+}
+
+const struct device_ops stm_ops = {
+	.name		= "stm",
+	.compatible	= { "arm,coresight-stm" },
+	.registers	= { no_registers },
+	.size		= sizeof(struct device),
+	.outputs	= 1,
+	.reset		= stm_reset,
+};
+
+const struct device_ops cti_ops = {
+	.name		= "cti",
+	.compatible	= { "arm,coresight-cti" },
+	.registers	= { no_registers },
+	.size		= sizeof(struct device),
+	.reset		= cti_reset,
+};
