@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Print QEMU's arguments for a board, one a line, and leave its device tree
-# (board.dtb) and the kernel arguments that it needs (cmdline) in RUNDIR.
+# (board.dtb), the kernel arguments that it needs (cmdline) and any files for
+# its initramfs (initramfs.d) in RUNDIR.
 #
 # usage: machine.sh BOARD RUNDIR
 
@@ -15,20 +16,55 @@ here=$(dirname "$0")
 memory=1024
 registers=16
 
+uefi=/usr/share/qemu-efi-aarch64/QEMU_EFI.fd
+
+use_device_tree()
+{
+	cmdline+=("mem=${memory}M")
+	qemu+=(-M its=off -m "$((memory + registers))M" -dtb "$dtb")
+}
+
+# UEFI takes the top of RAM for itself, so the registers are an NVDIMM, which
+# QEMU puts at the next GiB and no driver in the guest claims.
+use_acpi()
+{
+	local tables=$rundir/initramfs.d/kernel/firmware/acpi file=$rundir/registers
+
+	# QEMU has -acpitable only on x86, but Linux takes tables from its initramfs.
+	mkdir -p "$tables"
+	"$here/ssdt.py" "$dtb" > "$rundir/ssdt.asl"
+	iasl -we -p "$tables/ssdt" "$rundir/ssdt.asl" > "$rundir/iasl.log" 2>&1 ||
+		die "iasl refuses the board's table:"$'\n'"$(< "$rundir/iasl.log")"
+
+	truncate -s "${registers}M" "$file"
+	file=${file//,/,,}
+	plugin+=",registers-file=$file"
+	# The model would take UEFI's runtime services, at low addresses, for EL0.
+	cmdline+=(acpi=force efi=noruntime nokaslr)
+	qemu+=(-M nvdimm=on -m "${memory}M,slots=1,maxmem=$((memory + registers))M"
+	       -object "memory-backend-file,id=registers,size=${registers}M,share=on,mem-path=$file"
+	       -device "nvdimm,memdev=registers"
+	       -bios "$uefi" -boot "menu=on,splash-time=0" -device virtio-rng-device)
+}
+
 [ $# = 2 ] || die "usage: machine.sh BOARD RUNDIR"
 source=$top/dts/$1.dts
-dtb=$2/board.dtb
-plugin=$top/build/board/board.so
+rundir=$2
+dtb=$rundir/board.dtb
 [ -f "$source" ] || die "there is no board named $1 in dts/"
-
 "$here/dtb.sh" "$source" "$dtb"
-echo "mem=${memory}M" >"$2/cmdline"
 
+plugin=$top/build/board/board.so
+plugin=${plugin//,/,,},dtb=${dtb//,/,,},memory=$memory,registers=$registers
+read -r -a cmdline <<< "$(fdtget -d '' "$dtb" /chosen bootargs)"
 # A Cortex-A35 needs no KPTI and has no pointer authentication to emulate.
-printf '%s\n' \
-	-M virt,gic-version=3,its=off \
-	-cpu cortex-a35 \
-	-smp "$(fdtget -l "$dtb" /cpus | grep -c '^cpu@')" \
-	-m "$((memory + registers))M" \
-	-dtb "$dtb" \
-	-plugin "${plugin//,/,,},dtb=${dtb//,/,,},memory=$memory,registers=$registers"
+qemu=(-M "virt,gic-version=3" -cpu cortex-a35
+      -smp "$(fdtget -l "$dtb" /cpus | grep -c '^cpu@')")
+
+case $1 in
+acpi*)	use_acpi ;;
+*)	use_device_tree ;;
+esac
+
+echo "${cmdline[*]}" > "$rundir/cmdline"
+printf '%s\n' "${qemu[@]}" -plugin "$plugin"
