@@ -90,9 +90,23 @@ export_tree()
 	       -device "virtio-9p-device,fsdev=$1,mount_tag=$1")
 }
 
+# Sets image. With many CPUs, the kernel as it is would take many minutes to boot.
+choose_image()
+{
+	local quick=$top/build/Image-$kernel-no-ftrace
+
+	image=$cache/kernel-$kernel/Image
+	(($(fdtget -l "$rundir/board.dtb" /cpus | grep -c '^cpu@') > 16)) || return 0
+	if ! [ "$quick" -nt "$cache/kernel-$kernel/release" ]; then
+		"$top/selftests/vm/no-ftrace.sh" "$kernel" "$rundir/Image"
+		mv "$rundir/Image" "$quick"
+	fi
+	image=$quick
+}
+
 build_qemu_command()
 {
-	local machine blacklist options
+	local machine blacklist options image
 
 	machine=$("$top/selftests/board/machine.sh" "$board" "$rundir")
 	mapfile -t qemu <<< "$machine"
@@ -100,9 +114,10 @@ build_qemu_command()
 	options=(console=ttyAMA0 loglevel=5 cryptomgr.notests "${fatal_options[@]}"
 		 "initcall_blacklist=$blacklist" "$(< "$rundir/cmdline")")
 
+	choose_image
 	make_initramfs "$kernel" "$rundir/initramfs"
 	qemu+=(-nodefaults -no-user-config -display none -no-reboot
-	       -kernel "$cache/kernel-$kernel/Image" -initrd "$rundir/initramfs"
+	       -kernel "$image" -initrd "$rundir/initramfs"
 	       -append "${options[*]}" -serial "file:$rundir/kernel.log"
 	       -device virtio-serial-device)
 

@@ -27,6 +27,14 @@ run_command()
 
 # Modules load only when a test asks for them.
 echo > /proc/sys/kernel/modprobe
+
+# Boards with many CPUs boot on one.
+if [[ $(< /proc/cmdline) = *maxcpus=* ]]; then
+	for online in /sys/devices/system/cpu/cpu[1-9]*/online; do
+		echo 1 > "$online"
+	done
+fi
+
 echo 7 > /proc/sys/kernel/printk
 busybox ln -s /proc/self/fd /dev/fd
 busybox ln -s fd/0 /dev/stdin
