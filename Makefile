@@ -74,7 +74,7 @@ install: all
 
 # On a host, from Debian's packages
 
-fetches := $(addprefix fetch-,tools guest source qemu opencsd-old $(kernels:%=kernel-%))
+fetches := $(addprefix fetch-,tools guest source qemu dt-schema opencsd-old $(kernels:%=kernel-%))
 modules := $(kernels:%=module-%)
 
 .PHONY: $(fetches) $(modules)
@@ -127,7 +127,7 @@ lint-needs: fetch-source fetch-guest board $(modules)
 lint: lint-needs
 	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh lint
 
-check check-full: lint-needs cli cli-guest cli-old kselftest fault-module
+check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old kselftest fault-module
 	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh $@
 
 # In a tree of its own, because guests may be loading the module from the other.
