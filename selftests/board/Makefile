@@ -19,7 +19,7 @@ warnings := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes
 CPPFLAGS := -D_GNU_SOURCE -I. -isystem $(CORETAP_CACHE)/qemu \
 	    -isystem $(CORETAP_CACHE)/source/tools/testing/selftests \
 	    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
-CFLAGS	:= -std=gnu11 -O2 -g -flto -fPIC -fvisibility=hidden $(warnings)
+CFLAGS	:= -std=gnu11 -O2 -g -flto=auto -fPIC -fvisibility=hidden $(warnings)
 LDLIBS	:= -lglib-2.0 -lfdt
 
 .PHONY: all check tidy

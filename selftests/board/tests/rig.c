@@ -4,10 +4,12 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
+#include "clock.h"
 #include "rig.h"
 #include "topology.h"
 
 #define TIMEOUT_SECONDS	60
+#define GPIO_DATA_SIZE	0x400
 
 u64 cpu_registers[HOST_REGISTERS];
 
@@ -46,31 +48,89 @@ void poke(u64 address, u32 value)
 	bus_access(0, address, sizeof(value), true, value);
 }
 
-void program_etm(void)
+static void program_unit(u64 etm)
 {
 	static const unsigned int unused[] = {
 		TRCEVENTCTL0R, TRCEVENTCTL1R, TRCSTALLCTLR, TRCTSCTLR, TRCVIIECTLR, TRCVISSCTLR
 	};
 
-	poke(ETM0 + CS_LAR, CS_LAR_KEY);
-	poke(ETM0 + TRCOSLAR, 0);
+	poke(etm + CS_LAR, CS_LAR_KEY);
+	poke(etm + TRCOSLAR, 0);
 	for (size_t i = 0; i < G_N_ELEMENTS(unused); i++)
-		poke(ETM0 + unused[i], 0);
-	poke(ETM0 + TRCCONFIGR, TRCCONFIGR_CID | TRCCONFIGR_TS);
-	poke(ETM0 + TRCSYNCPR, 10);
-	poke(ETM0 + TRCTRACEIDR, TRACE_ID);
-	poke(ETM0 + TRCVICTLR, TRCVICTLR_STARTED | 1);
+		poke(etm + unused[i], 0);
+	poke(etm + TRCCONFIGR, TRCCONFIGR_CID | TRCCONFIGR_TS);
+	poke(etm + TRCSYNCPR, 10);
+	poke(etm + TRCTRACEIDR, TRACE_ID);
+	poke(etm + TRCVICTLR, TRCVICTLR_STARTED | 1);
+}
+
+void program_etm(void)
+{
+	program_unit(ETM0);
+}
+
+void start_unit(unsigned int cpu)
+{
+	program_unit(ETM(cpu));
+	poke(ETM(cpu) + TRCPRGCTLR, 1);
+}
+
+void unlock_and_poke(u64 address, u32 value)
+{
+	poke(address - address % DEVICE_SIZE + CS_LAR, CS_LAR_KEY);
+	poke(address, value);
+}
+
+void program_etr_at(u64 etr, u64 buffer, u32 size)
+{
+	unlock_and_poke(etr + TMC_RSZ, size / 4);
+	poke(etr + TMC_MODE, TMC_MODE_CIRCULAR);
+	poke(etr + TMC_AXICTL, TMC_AXICTL_NON_SECURE);
+	poke(etr + TMC_DBALO, (u32)buffer);
+	poke(etr + TMC_DBAHI, buffer >> 32);
+	poke(etr + TMC_FFCR, TMC_FFCR_FORMAT);
 }
 
 void program_etr(void)
 {
-	poke(ETR0 + CS_LAR, CS_LAR_KEY);
-	poke(ETR0 + TMC_RSZ, BUFFER_SIZE / 4);
-	poke(ETR0 + TMC_MODE, 0);
-	poke(ETR0 + TMC_AXICTL, TMC_AXICTL_NON_SECURE);
-	poke(ETR0 + TMC_DBALO, BUFFER);
-	poke(ETR0 + TMC_DBAHI, 0);
-	poke(ETR0 + TMC_FFCR, TMC_FFCR_FORMAT);
+	program_etr_at(ETR0, BUFFER, BUFFER_SIZE);
+}
+
+void set_pointers(u64 etr, u64 address)
+{
+	poke(etr + TMC_RWP, (u32)address);
+	poke(etr + TMC_RWPHI, address >> 32);
+	poke(etr + TMC_RRP, (u32)address);
+	poke(etr + TMC_RRPHI, address >> 32);
+}
+
+void start_etf(u64 etf, enum tmc_mode mode)
+{
+	unlock_and_poke(etf + TMC_MODE, mode);
+	poke(etf + TMC_FFCR, TMC_FFCR_FORMAT);
+	poke(etf + TMC_CTL, 1);
+}
+
+u64 stop_tmc(u64 tmc)
+{
+	poke(tmc + TMC_FFCR, TMC_FFCR_FORMAT | TMC_FFCR_STOP_ON_FLUSH | TMC_FFCR_FLUSH);
+	return (u64)peek(tmc + TMC_RWPHI) << 32 | peek(tmc + TMC_RWP);
+}
+
+void set_clocks(bool on)
+{
+	const struct device *dev;
+
+	for (unsigned int i = 0; (dev = bus_device(i)); i++)
+		if (dev->ops == &gpio_ops)
+			memset(dev->window, on, GPIO_DATA_SIZE);
+}
+
+bool state_has(const char *device, const char *line)
+{
+	g_auto(GStrv) lines = g_strsplit(ask(g_strconcat("state ", device, NULL)), "\n", 0);
+
+	return g_strv_contains((const char *const *)lines, line);
 }
 
 void start_trace(void)
@@ -82,8 +142,7 @@ void start_trace(void)
 size_t stop_trace(void)
 {
 	poke(ETM0 + TRCPRGCTLR, 0);
-	poke(ETR0 + TMC_FFCR, TMC_FFCR_FORMAT | TMC_FFCR_STOP_ON_FLUSH | TMC_FFCR_FLUSH);
-	return peek(ETR0 + TMC_RWP) - BUFFER;
+	return stop_tmc(ETR0) - BUFFER;
 }
 
 void spin(unsigned int times)
@@ -138,7 +197,8 @@ static void run_test(const struct test *test, const char *directory)
 int main(int argc, char **argv)
 {
 	static const struct test *const suites[] = {
-		register_tests, rule_tests, trace_tests, control_tests
+		register_tests, rule_tests, trace_tests, control_tests,
+		sink_tests, path_tests, power_tests, fault_tests
 	};
 	unsigned int count = 0;
 

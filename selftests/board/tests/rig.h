@@ -11,6 +11,13 @@
 #define RAM_SIZE	0x40000000ULL
 #define ETM0		0x80000000ULL
 #define ETR0		0x80100000ULL
+#define ETR1		0x80101000ULL
+#define ETF0		0x80110000ULL
+#define FUNNEL(n)	(0x80120000ULL + 0x1000ULL * (n))
+#define REPLICATOR0	0x80130000ULL
+#define TPIU0		0x80140000ULL
+#define CATU0		0x80150000ULL
+#define ETM(n)		(ETM0 + 0x1000ULL * (n))
 #define BUFFER		(RAM + 0x1000)
 #define BUFFER_SIZE	(4U << 20)
 #define TRACE_ID	0x10
@@ -32,6 +39,7 @@ struct test {
 #define TEST(function)	.name = #function, .run = (function)
 
 extern const struct test register_tests[], rule_tests[], trace_tests[], control_tests[];
+extern const struct test sink_tests[], path_tests[], power_tests[], fault_tests[];
 extern u64 cpu_registers[HOST_REGISTERS];
 
 u8 *physical(u64 address);
@@ -44,6 +52,18 @@ void program_etr(void);
 void start_trace(void);
 /* Returns the number of bytes before the write pointer. */
 size_t stop_trace(void);
+/* Enables a CPU's unit, which then holds two frames of trace until a flush. */
+void start_unit(unsigned int cpu);
+void program_etr_at(u64 etr, u64 buffer, u32 size);
+void set_pointers(u64 etr, u64 address);
+void start_etf(u64 etf, enum tmc_mode mode);
+/* Flushes and stops a TMC, and returns its write pointer. */
+u64 stop_tmc(u64 tmc);
+void unlock_and_poke(u64 address, u32 value);
+/* Starts or stops every gated clock. */
+void set_clocks(bool on);
+/* Does "boardctl state" print this line? */
+bool state_has(const char *device, const char *line);
 /* Has CPU 0 take a branch to itself, at address 0 of EL0. */
 void spin(unsigned int times);
 /* Returns the reply to a boardctl command. */

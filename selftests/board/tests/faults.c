@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each fault shows in the registers as it would on silicon, and can be taken back. */
+
+#include "power.h"
+#include "rig.h"
+
+static void inject(const char *words)
+{
+	expect(!*ask(g_strconcat("fault ", words, NULL)));
+}
+
+static size_t capture(void)
+{
+	poke(ETR0 + TMC_CTL, 0);
+	program_etr();
+	program_etm();
+	start_trace();
+	spin(1000);
+	return stop_trace();
+}
+
+static void debugger_allows_locks_and_reads(void)
+{
+	inject("etm0 debugger");
+	power_call(0, PSCI_CPU_SUSPEND, PSCI_STATE_POWER_DOWN);
+	power_return(0);
+	unlock_and_poke(ETM0 + TRCOSLAR, 0);
+	expect(peek(ETM0 + CS_CLAIMCLR) == CS_CLAIM_EXTERNAL && state_has("etm0", "claim 1"));
+	inject("etm0 debugger off");
+	poke(ETM0 + CS_CLAIMSET, CS_CLAIM_SELF_HOSTED);
+	expect(state_has("etm0", "claim 2"));
+}
+
+static void write_under_a_debugger(void)
+{
+	inject("tmc_etr0 debugger");
+	unlock_and_poke(ETR0 + CS_CLAIMSET, CS_CLAIM_SELF_HOSTED);
+}
+
+static void warm_boot_can_be_cleaned_up(void)
+{
+	inject("etm0 warm-boot");
+	inject("tmc_etr0 warm-boot");
+	expect(!peek(ETM0 + TRCSTATR) && !(peek(ETR0 + TMC_STS) & TMC_STS_READY));
+	expect(state_has("etm0", "claim 2") && state_has("tmc_etr0", "claim 2"));
+
+	unlock_and_poke(ETM0 + TRCPRGCTLR, 0);
+	unlock_and_poke(ETR0 + TMC_CTL, 0);
+	expect(capture() > 32);
+}
+
+static void warm_boot_can_be_taken_back(void)
+{
+	inject("tmc_etr0 warm-boot");
+	inject("tmc_etr0 warm-boot off");
+	expect(state_has("tmc_etr0", "claim 0") && state_has("tmc_etr0", "enabled 0"));
+}
+
+static void warm_boot_ignored(void)
+{
+	inject("tmc_etr0 warm-boot");
+	program_etr();
+}
+
+static void forbidden_unit_traces_nothing(void)
+{
+	inject("etm0 forbidden");
+	program_etr();
+	expect((peek(ETM0 + CS_AUTHSTATUS) >> 2 & 3) == 2 && capture() == 32);
+	inject("etm0 forbidden off");
+	expect((peek(ETM0 + CS_AUTHSTATUS) >> 2 & 3) == 3 && capture() > 32);
+}
+
+static void forbidden_etr_writes_nothing(void)
+{
+	inject("tmc_etr0 forbidden");
+	program_etr();
+	expect((peek(ETR0 + CS_AUTHSTATUS) & 3) == 2 && !capture());
+}
+
+static void stuck_devices_never_settle(void)
+{
+	program_etr();
+	capture();
+	inject("etm0 stuck");
+	inject("tmc_etr0 stuck");
+	poke(ETM0 + TRCPRGCTLR, 0);
+	poke(ETR0 + TMC_CTL, 0);
+	expect(!peek(ETM0 + TRCSTATR) && !(peek(ETR0 + TMC_STS) & TMC_STS_READY));
+	inject("etm0 stuck off");
+	inject("tmc_etr0 stuck off");
+	expect(peek(ETM0 + TRCSTATR) & TRCSTATR_IDLE && peek(ETR0 + TMC_STS) & TMC_STS_READY);
+}
+
+static void stuck_unit_programmed(void)
+{
+	inject("etm0 stuck");
+	program_etm();
+}
+
+static void memory_error_stops_the_etr(void)
+{
+	inject("tmc_etr0 mem-error");
+	program_etr();
+	expect(!capture() && peek(ETR0 + TMC_STS) & TMC_STS_MEM_ERROR);
+	expect(!*(u64 *)physical(BUFFER));
+	inject("tmc_etr0 mem-error off");
+	expect(capture() > 32 && !(peek(ETR0 + TMC_STS) & TMC_STS_MEM_ERROR));
+}
+
+static void bad_requests_say_why(void)
+{
+	expect(!strcmp(ask("name @80101000"), "tmc_etr1\n"));
+	expect(strstr(ask("state etm4"), "no device etm4"));
+	expect(strstr(ask("fault etm0 mem-error"), "it has: debugger warm-boot forbidden stuck\n"));
+	expect(strstr(ask("fault etm0 debugger on"), "only \"off\""));
+	expect(strstr(ask("fault etm0"), "fault DEVICE KIND [off]"));
+	expect(strstr(ask(""), "unknown command") && state_has("etm0", "claim 0"));
+}
+
+const struct test fault_tests[] = {
+	{ TEST(debugger_allows_locks_and_reads) },
+	{ TEST(write_under_a_debugger), .violation = "CLAIMSET while a debugger" },
+	{ TEST(warm_boot_can_be_cleaned_up) },
+	{ TEST(warm_boot_can_be_taken_back) },
+	{ TEST(warm_boot_ignored), .violation = "RSZ while it is enabled" },
+	{ TEST(forbidden_unit_traces_nothing) },
+	{ TEST(forbidden_etr_writes_nothing) },
+	{ TEST(stuck_devices_never_settle) },
+	{ TEST(stuck_unit_programmed), .violation = "while it is stuck" },
+	{ TEST(memory_error_stops_the_etr) },
+	{ TEST(bad_requests_say_why) },
+	{}
+};
