@@ -100,7 +100,7 @@ class Board:
         yield "} },"
         if self.value(node, "arm,scatter-gather") is not None:
             yield f'ToUUID ("{PROPERTIES_UUID}"),'
-            yield 'Package () { Package () { "arm,scatter-gather", 1 } },'
+            yield 'Package () { Package () { "arm-armhc97c-sg-enable", 1 } },'
 
     def device(self, node: int) -> Iterator[str]:
         yield f"Device ({self.path(node)}) {{"

@@ -137,7 +137,8 @@ build_qemu_command()
 	else
 		qemu+=(-chardev "stdio,id=io,signal=off")
 	fi
-	qemu+=(-device "virtconsole,chardev=io")
+	# UEFI would write to port 0.
+	qemu+=(-device "virtconsole,chardev=io,nr=1")
 }
 
 # In the background, so that a signal to this script can end QEMU too.
