@@ -9,7 +9,7 @@ CFLAGS		?= -O2 -g
 
 # In the order that they run. module.sh comes first, and leaves the module loaded.
 tests		:= module.sh record.sh truth.sh decode.sh pairings.sh perf.sh \
-		   conflict.sh intree.sh open silicon.sh
+		   conflict.sh intree.sh open silicon.sh many.sh
 workloads	:= hop family libtick.so
 harness		:= run_kselftest.sh $(addprefix kselftest/,ktap_helpers.sh prefix.pl runner.sh)
 

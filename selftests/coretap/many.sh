@@ -1,0 +1,106 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# More CPUs than trace IDs: sinks of their own are enough for all of them, and
+# where the IDs do run out the error says so.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+trace_ids=111
+calls_per_cpu=100
+hop=("$here/hop" "$calls_per_cpu")
+
+# Sets few to six CPUs, of which four would collide in pairs on legacy IDs.
+need_many_cpus()
+{
+	((${#cpus[@]} > trace_ids)) || skip "needs more than $trace_ids CPUs"
+	few=${cpus[0]},${cpus[1]},${cpus[48]},${cpus[49]},${cpus[-2]},${cpus[-1]}
+	few_calls=$((6 * calls_per_cpu))
+	load_coretap
+	hide_kernel_symbols
+}
+
+# need_sinks private|shared
+need_sinks()
+{
+	local sinks=("$pmu"/sinks/*)
+
+	need_many_cpus
+	if [ "$1" = private ]; then
+		((${#sinks[@]} >= ${#cpus[@]})) || skip "needs a sink for each CPU"
+	else
+		((${#sinks[@]} == 1)) || skip "needs one sink for all CPUs"
+	fi
+}
+
+# record coretap|perf OPTION...
+record()
+{
+	local recorder=(coretap record)
+
+	[ "$1" = coretap ] || recorder=(perf_record)
+	"${recorder[@]}" -o many.data -m 8,16 -e cs_etm//u "${@:2}"
+}
+
+expect_both_decode()
+{
+	expect_calls coretap many.data "$1"
+	expect_calls perf many.data "$1"
+}
+
+# Stock perf can only print the errno, which must not be ENOMEM.
+expect_no_ids()
+{
+	local cause='run out of .*trace IDs'
+
+	mark_log
+	if [ "$1" = coretap ]; then
+		expect_refusal "$cause" record "$@" -- "${hop[@]}"
+	else
+		expect_refusal 'No space left on device' record "$@" -- "${hop[@]}"
+	fi
+	expect_log "$cause"
+	! grep -i memory errors || fail "the refusal blames memory"
+}
+
+private_sinks_trace_every_cpu()
+{
+	need_sinks private
+	record "$1" -- "${hop[@]}"
+	expect_both_decode "$all_calls"
+}
+
+a_shared_sink_runs_out_of_ids()
+{
+	need_sinks shared
+	expect_no_ids "$1"
+}
+
+a_shared_sink_traces_fewer_cpus()
+{
+	need_sinks shared
+	record "$1" -C "$few" -- taskset -c "$few" "${hop[@]}"
+	expect_both_decode "$few_calls"
+}
+
+per_thread_runs_out_of_ids()
+{
+	need_many_cpus
+	expect_no_ids "$1" --per-thread
+}
+
+per_thread_traces_a_bound_task()
+{
+	need_many_cpus
+	taskset -c -p "$few" "$BASHPID"
+	record "$1" --per-thread -- "${hop[@]}"
+	expect_both_decode "$few_calls"
+}
+
+cases=()
+for name in private_sinks_trace_every_cpu a_shared_sink_runs_out_of_ids \
+	    a_shared_sink_traces_fewer_cpus per_thread_runs_out_of_ids \
+	    per_thread_traces_a_bound_task; do
+	cases+=("$name coretap" "$name perf")
+done
+run_cases "${cases[@]}"
