@@ -9,12 +9,17 @@ CFLAGS		?= -O2 -g
 
 # In the order that they run. module.sh comes first, and leaves the module loaded.
 tests		:= module.sh record.sh truth.sh decode.sh pairings.sh perf.sh \
-		   conflict.sh intree.sh open silicon.sh many.sh
-workloads	:= hop family libtick.so
+		   conflict.sh intree.sh open silicon.sh many.sh \
+		   calls.sh calls-perf.sh contrast.sh sysfs.sh choice.sh buffers.sh dump.sh \
+		   private.sh shared.sh isolation exclusion hotplug.sh idle.sh unload.sh \
+		   graph.sh faults.sh upstream.sh
+workloads	:= hop steps family libtick.so
 harness		:= run_kselftest.sh $(addprefix kselftest/,ktap_helpers.sh prefix.pl runner.sh)
 
 out		:= $(O)/coretap
-scripts		:= $(addprefix $(out)/,$(filter %.sh,$(tests)) lib.sh settings)
+scripts		:= $(addprefix $(out)/,$(filter %.sh,$(tests)) lib.sh hardware.sh settings)
+upstream	:= $(wildcard $(KSELFTEST)/../../perf/tests/shell/test_arm_coresight.sh)
+helpers		:= workloads/tick.c workloads/cpus.c workloads/workload.h
 flags		:= -Wall -Wextra -Werror -D_GNU_SOURCE $(CFLAGS) $(LDFLAGS)
 
 define compile
@@ -25,7 +30,7 @@ endef
 
 .PHONY: all
 all: $(scripts) $(addprefix $(out)/,$(tests) $(workloads)) $(addprefix $(O)/,$(harness)) \
-     $(O)/kselftest-list.txt
+     $(O)/kselftest-list.txt $(addprefix $(out)/,$(notdir $(upstream)))
 	@:
 
 $(addprefix $(O)/,$(harness)): $(O)/%: $(KSELFTEST)/%
@@ -34,18 +39,24 @@ $(addprefix $(O)/,$(harness)): $(O)/%: $(KSELFTEST)/%
 $(scripts): $(out)/%: coretap/%
 	@install -D $< $@
 
+$(out)/test_arm_coresight.sh: $(upstream)
+	@install -D $< $@
+
 $(O)/kselftest-list.txt: Makefile
 	@mkdir -p $(@D)
 	@printf 'coretap:%s\n' $(tests) > $@
 
-$(out)/%: coretap/%.c ../uapi/coretap.h
-	$(call compile,-isystem $(KSELFTEST) -I../uapi)
+$(out)/%: coretap/%.c coretap/event.h ../uapi/coretap.h $(helpers)
+	$(call compile,-isystem $(KSELFTEST) -I../uapi -Iworkloads -pthread)
 
 $(out)/libtick.so: workloads/tick.c workloads/workload.h
 	$(call compile,-shared -fPIC)
 
-$(out)/hop: workloads/hop.c workloads/tick.c workloads/cpus.c workloads/workload.h
+$(out)/hop: workloads/hop.c $(helpers)
 	$(call compile,-fPIE -pie)
+
+$(out)/steps: workloads/steps.c $(helpers)
+	$(call compile,-static -no-pie)
 
 origin := -Wl,-rpath,'$$ORIGIN'
 $(out)/family: workloads/family.c workloads/cpus.c workloads/workload.h $(out)/libtick.so

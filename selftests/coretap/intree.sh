@@ -5,16 +5,6 @@
 # shellcheck source=selftests/coretap/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-use_intree()
-{
-	need_model
-	need_intree coresight_tmc
-	displace_coretap
-	modprobe -a "${intree_modules[@]}"
-	at_exit modprobe -r "${intree_modules[@]}"
-	hide_kernel_symbols
-}
-
 stock_perf_decodes_every_call()
 {
 	use_intree

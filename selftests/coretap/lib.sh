@@ -13,13 +13,17 @@ export LC_ALL=C
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 # shellcheck source=/dev/null
 . "$here/../kselftest/ktap_helpers.sh"
+# shellcheck source=selftests/coretap/hardware.sh
+. "$here/hardware.sh"
 
 pmu=/sys/bus/event_source/devices/cs_etm
+devices=/sys/bus/coresight/devices
 strict_sink=/sys/module/coretap/parameters/strict_sink
 intree_modules=(coresight_etm4x coresight_tmc coresight_funnel coresight_replicator)
 
 calls_per_cpu=500
 hop=("$here/hop" "$calls_per_cpu")
+steps=$here/steps
 
 fail()
 {
@@ -37,6 +41,18 @@ skip()
 expect_equal()
 {
 	[ "$2" = "$3" ] || fail "$1: got '$2', wanted '$3'"
+}
+
+# expect_above WHAT GOT FLOOR
+expect_above()
+{
+	(($2 > $3)) || fail "$1: got $2, wanted more than $3"
+}
+
+# expect_file FILE CONTENT
+expect_file()
+{
+	expect_equal "$1" "$(< "$1")" "$2"
 }
 
 # expect_match REGEX FILE
@@ -103,6 +119,16 @@ displace_coretap()
 	at_exit load_coretap
 }
 
+use_intree()
+{
+	need_model
+	need_intree coresight_tmc
+	displace_coretap
+	modprobe -a "${intree_modules[@]}"
+	at_exit modprobe -r "${intree_modules[@]}"
+	hide_kernel_symbols
+}
+
 mark_log()
 {
 	log_mark="kselftest: ${0##*/}: mark $BASHPID"
@@ -116,35 +142,30 @@ expect_log()
 	expect_match "$1" kernel.log
 }
 
-# Sets cpus to those that are online, and all_calls to what hop makes on them.
+# Sets cpus to those that are online, tour to the steps that do as hop does, and
+# all_calls to what either makes.
 find_cpus()
 {
 	local online range cpu
 
 	cpus=()
+	tour=()
 	online=$(< /sys/devices/system/cpu/online)
 	for range in ${online//,/ }; do
 		for ((cpu = ${range%-*}; cpu <= ${range#*-}; cpu++)); do
 			cpus+=("$cpu")
+			tour+=("cpu=$cpu" "tick=$calls_per_cpu")
 		done
 	done
 	all_calls=$((calls_per_cpu * ${#cpus[@]}))
 }
 
-sink_of()
+# reported_calls [FUNCTION]: its calls, or tick()'s, in report.json.
+reported_calls()
 {
-	local route
-
-	route=$(< "$pmu/cpu$1/route")
-	[ -n "$route" ] || fail "CPU$1 has no route"
-	echo "${route##* }"
-}
-
-# Prints the sink of the second CPU; on a board with a sink a core, the first
-# CPU cannot reach it.
-second_sink()
-{
-	sink_of "${cpus[1]:-${cpus[0]}}"
+	awk -v RS='}' -v name="\"name\": *\"${1:-tick}\"" \
+		'$0 ~ name { sub(/.*"calls": */, ""); calls += $0 }
+		 END { print calls + 0 }' report.json
 }
 
 # coretap_calls FILE: the calls of tick(), by coretap. Any gap is a failure.
@@ -152,8 +173,7 @@ coretap_calls()
 {
 	coretap report -i "$1" --json > report.json
 	expect_match '"gaps": *0\b' report.json
-	awk -v RS='}' '/"name": *"tick"/ { sub(/.*"calls": */, ""); calls += $0 }
-		       END { print calls + 0 }' report.json
+	reported_calls
 }
 
 # perf_calls FILE: the same, by stock perf.
@@ -199,6 +219,71 @@ hide_kernel_symbols()
 perf_record()
 {
 	perf record --no-bpf-event --no-buildid-cache "$@"
+}
+
+# record_steps FILE per-thread|per-cpu|system-wide STEP...
+# Takes the event from $event and the recorder from $recorder, if they are set.
+record_steps()
+{
+	local command=(coretap record)
+
+	[ "${recorder:-}" != perf ] || command=(perf_record)
+	case $2 in
+	per-thread)	command+=(--per-thread) ;;
+	system-wide)	command+=(-a) ;;
+	esac
+	"${command[@]}" -o "$1" -e "${event:-cs_etm//u}" -- "$steps" "${@:3}"
+}
+
+# expect_whole_tour per-thread|per-cpu|system-wide
+expect_whole_tour()
+{
+	record_steps tour.data "$1" "${tour[@]}"
+	expect_calls coretap tour.data
+}
+
+# record_two tasks|cpus CPU CPU: two recordings of programs that run at the same
+# time. That of tick.data calls tick() 500 times, and that of tock.data tock() 300.
+record_two()
+{
+	local first=(--per-thread) second=(--per-thread)
+
+	if [ "$1" = cpus ]; then
+		first=(-C "$2")
+		second=(-C "$3")
+	fi
+	rm -f ready meeting
+	mkfifo ready
+	coretap record -o tick.data "${first[@]}" -- \
+		"$steps" "cpu=$2" put=ready meet=meeting tick=250 meet=meeting tick=250 meet=meeting &
+	coretap record -o tock.data "${second[@]}" -- \
+		"$steps" "cpu=$3" get=ready meet=meeting tock=150 meet=meeting tock=150 meet=meeting
+	wait $!
+}
+
+# every_call RECORDER per-thread|per-cpu unnamed|named: stock perf decodes them
+# all. A sink of each kind that the board has is named in turn.
+every_call()
+{
+	local recorder=$1 events=(cs_etm//u) event kind sinks
+
+	load_coretap
+	need_routes
+	hide_kernel_symbols
+	if [ "$3" = named ]; then
+		events=()
+		for kind in etr etf etb; do
+			sinks=("$pmu/sinks/tmc_$kind"*)
+			[ ! -e "${sinks[-1]}" ] || events+=("cs_etm/@${sinks[-1]##*/}/u")
+		done
+		expect_above "kinds of sink" ${#events[@]} 0
+	fi
+
+	for event in "${events[@]}"; do
+		echo "$event"
+		record_steps calls.data "$2" "${tour[@]}"
+		expect_calls perf calls.data
+	done
 }
 
 run_case()

@@ -2,34 +2,11 @@
 /* What perf_event_open() accepts and refuses, and what it logs when it refuses. */
 #include <fcntl.h>
 #include <glob.h>
-#include <limits.h>
 #include <sched.h>
-#include <linux/perf_event.h>
-#include <sys/syscall.h>
 
-#include <coretap.h>
-#include <kselftest_harness.h>
+#include "event.h"
 
-#define PMU		"/sys/bus/event_source/devices/" CORETAP_PMU_NAME
 #define CONFIG(name)	(1ULL << CORETAP_CFG_##name)
-
-static bool read_line(const char *path, char *line, int size)
-{
-	FILE *file = fopen(path, "r");
-	bool found = file && fgets(line, size, file);
-
-	if (file)
-		fclose(file);
-	return found;
-}
-
-/* Returns -1 if the file cannot be read. */
-static long long read_number(const char *path)
-{
-	char line[32];
-
-	return read_line(path, line, sizeof(line)) ? strtoll(line, NULL, 0) : -1;
-}
 
 static long long read_trcidr(int cpu, int number)
 {
@@ -50,17 +27,6 @@ static bool is_sink_id(unsigned int id)
 		found |= read_number(sinks.gl_pathv[i]) == id;
 	globfree(&sinks);
 	return found;
-}
-
-/* Returns 0 if the event opens, or else the error. */
-static int try_open(struct perf_event_attr *attr, pid_t pid, int cpu)
-{
-	int fd = syscall(SYS_perf_event_open, attr, pid, cpu, -1, 0);
-
-	if (fd < 0)
-		return errno;
-	close(fd);
-	return 0;
 }
 
 static bool logged(int kmsg, const char *text)
@@ -84,17 +50,7 @@ FIXTURE(event) {
 
 FIXTURE_SETUP(event)
 {
-	long long type = read_number(PMU "/type");
-
-	ASSERT_GE(type, 0)
-		TH_LOG("there is no cs_etm PMU; load the module first");
-	self->attr = (struct perf_event_attr) {
-		.size = sizeof(self->attr),
-		.type = type,
-		.sample_period = 1,
-		.disabled = 1,
-		.exclude_kernel = 1,
-	};
+	self->attr = user_trace(_metadata);
 	self->cpu = sched_getcpu();
 	self->kmsg = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
 	ASSERT_GE(self->kmsg, 0);

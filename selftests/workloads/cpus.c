@@ -42,3 +42,9 @@ void roam(void)
 {
 	set_affinity(&allowed);
 }
+
+void give_way(void)
+{
+	asm volatile("yield");
+	sched_yield();
+}

@@ -14,4 +14,7 @@ void move_to(int cpu);
 /* Let the calling thread run wherever the program could when it started. */
 void roam(void);
 
+/* For a loop that waits: lets other tasks run, and under emulation other CPUs. */
+void give_way(void);
+
 #endif /* WORKLOAD_H */

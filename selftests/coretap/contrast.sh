@@ -1,0 +1,40 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What the in-tree drivers make of calls.sh where ETR and ETF cores are mixed.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# Sets alike to the number of CPUs whose sink is of the same kind as the first's.
+use_intree_on_mixed_sinks()
+{
+	local sink
+
+	need_private_sinks
+	alike=0
+	for sink in "${sinks[@]}"; do
+		[ "${sink:0:7}" != "${sinks[cpus[0]]:0:7}" ] || alike=$((alike + 1))
+	done
+	((alike < ${#cpus[@]})) || skip "needs CPUs with different kinds of sink"
+	use_intree
+	recorder=perf
+}
+
+intree_loses_the_cpus_with_another_kind_of_sink()
+{
+	use_intree_on_mixed_sinks
+	record_steps mixed.data per-thread "${tour[@]}"
+	expect_calls perf mixed.data $((alike * calls_per_cpu))
+}
+
+intree_keeps_one_cpu_or_fails_when_a_sink_is_named()
+{
+	use_intree_on_mixed_sinks
+	event=cs_etm/@tmc_etr1/u
+	record_steps named.data per-thread "${tour[@]}"
+	expect_calls perf named.data "$calls_per_cpu"
+	expect_refusal 'failed to mmap with 12' record_steps named.data per-cpu "${tour[@]}"
+}
+
+run_cases intree_loses_the_cpus_with_another_kind_of_sink \
+	intree_keeps_one_cpu_or_fails_when_a_sink_is_named

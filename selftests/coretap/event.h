@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Shared by the C kselftests. */
+#ifndef EVENT_H
+#define EVENT_H
+
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+
+#include <coretap.h>
+#include <kselftest_harness.h>
+
+#define PMU		"/sys/bus/event_source/devices/" CORETAP_PMU_NAME
+#define DEVICES		"/sys/bus/coresight/devices"
+#define NAME_SIZE	32
+
+static inline int open_event(struct perf_event_attr *attr, pid_t pid, int cpu)
+{
+	return syscall(SYS_perf_event_open, attr, pid, cpu, -1, 0);
+}
+
+static inline bool read_line(const char *path, char *line, int size)
+{
+	FILE *file = fopen(path, "r");
+	bool found = file && fgets(line, size, file);
+
+	if (file)
+		fclose(file);
+	return found;
+}
+
+/* Returns -1 if the file cannot be read. */
+static inline long long read_number(const char *path)
+{
+	char line[32];
+
+	return read_line(path, line, sizeof(line)) ? strtoll(line, NULL, 0) : -1;
+}
+
+/* Returns 0 if the event opens, or else the error. */
+static inline int try_open(struct perf_event_attr *attr, pid_t pid, int cpu)
+{
+	int fd = open_event(attr, pid, cpu);
+
+	if (fd < 0)
+		return errno;
+	close(fd);
+	return 0;
+}
+
+/* Finds the last name in a CPU's route. */
+static inline bool find_sink(int cpu, char name[NAME_SIZE])
+{
+	char path[PATH_MAX], route[512];
+
+	snprintf(path, sizeof(path), PMU "/cpu%d/route", cpu);
+	return read_line(path, route, sizeof(route)) && strchr(route, ' ') &&
+	       sscanf(strrchr(route, ' '), "%31s", name) == 1;
+}
+
+/* A disabled event that traces user space. */
+static inline struct perf_event_attr user_trace(struct __test_metadata *_metadata)
+{
+	long long type = read_number(PMU "/type");
+
+	ASSERT_GE(type, 0)
+		TH_LOG("there is no cs_etm PMU; load the module first");
+	return (struct perf_event_attr) {
+		.size = sizeof(struct perf_event_attr),
+		.type = type,
+		.sample_period = 1,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+}
+
+#endif /* EVENT_H */

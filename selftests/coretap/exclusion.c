@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Users that cannot share the hardware get EBUSY, and leave each other alone. */
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "event.h"
+#include "workload.h"
+
+#define RACES		1000
+#define SMALLEST_BUFFER	0x4000
+/* Timestamps, and no kernel: not what the event asks for. */
+#define MODE		0x40000800
+
+FIXTURE(users) {
+	struct perf_event_attr attr;
+	int cpu;
+	char unit[NAME_SIZE], sink[NAME_SIZE];
+	long long old_mode, old_size;
+	pthread_barrier_t barrier;
+	atomic_int arrivals;
+	int sysfs_error;
+};
+
+static long long get(const char *device, const char *file)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), DEVICES "/%s/%s", device, file);
+	return read_number(path);
+}
+
+/* Returns 0 or the error. */
+static int set(const char *device, const char *file, long long value)
+{
+	char path[PATH_MAX];
+	int fd, error;
+
+	snprintf(path, sizeof(path), DEVICES "/%s/%s", device, file);
+	fd = open(path, O_WRONLY);
+	error = fd < 0 || dprintf(fd, "%#llx\n", value) < 0 ? errno : 0;
+	close(fd);
+	return error;
+}
+
+FIXTURE_SETUP(users)
+{
+	self->attr = user_trace(_metadata);
+	self->cpu = next_cpu(next_cpu(-1));
+	if (self->cpu < 0 || !find_sink(self->cpu, self->sink))
+		SKIP(return, "needs a second CPU, with a route");
+	snprintf(self->unit, sizeof(self->unit), "etm%d", self->cpu);
+	self->old_mode = get(self->unit, "mode");
+
+	ASSERT_EQ(set(self->unit, "mode", MODE), 0);
+	/* Where the size is a choice, the smallest makes each race cheap. */
+	self->old_size = get(self->sink, "buffer_size");
+	set(self->sink, "buffer_size", SMALLEST_BUFFER);
+	ASSERT_EQ(set(self->sink, "enable_sink", 1), 0);
+}
+
+FIXTURE_TEARDOWN(users)
+{
+	set(self->unit, "enable_source", 0);
+	set(self->sink, "enable_sink", 0);
+	set(self->unit, "mode", self->old_mode);
+	set(self->sink, "buffer_size", self->old_size);
+}
+
+TEST_F(users, task_and_cpu_events_do_not_mix)
+{
+	int fd = open_event(&self->attr, 0, -1);
+
+	ASSERT_GE(fd, 0);
+	EXPECT_EQ(try_open(&self->attr, -1, self->cpu), EBUSY);
+	close(fd);
+
+	fd = open_event(&self->attr, -1, self->cpu);
+	ASSERT_GE(fd, 0);
+	EXPECT_EQ(try_open(&self->attr, 0, -1), EBUSY);
+	close(fd);
+}
+
+TEST_F(users, the_second_of_perf_and_sysfs_is_refused)
+{
+	int fd = open_event(&self->attr, -1, self->cpu);
+
+	ASSERT_GE(fd, 0);
+	EXPECT_EQ(set(self->unit, "enable_source", 1), EBUSY);
+	EXPECT_EQ(get(self->unit, "enable_source"), 0);
+	close(fd);
+
+	ASSERT_EQ(set(self->unit, "enable_source", 1), 0);
+	EXPECT_EQ(try_open(&self->attr, -1, self->cpu), EBUSY);
+	EXPECT_EQ(try_open(&self->attr, 0, -1), EBUSY);
+}
+
+/* Both sides leave together; each is given a head start in some rounds. */
+static void line_up(FIXTURE_DATA(users) *self, int round, int side)
+{
+	atomic_fetch_add(&self->arrivals, 1);
+	while (atomic_load(&self->arrivals) < 2 * (round + 1))
+		give_way();
+	for (int i = round % 2 == side ? round % 32 : 0; i > 0; i--)
+		give_way();
+}
+
+static void *race_by_sysfs(void *data)
+{
+	FIXTURE_DATA(users) *self = data;
+
+	move_to(self->cpu);
+	for (int round = 0; round < RACES; round++) {
+		line_up(self, round, 0);
+		self->sysfs_error = set(self->unit, "enable_source", 1);
+		pthread_barrier_wait(&self->barrier);
+	}
+	return NULL;
+}
+
+TEST_F_TIMEOUT(users, one_of_perf_and_sysfs_wins_each_race, 500)
+{
+	long long config;
+	int perf_wins = 0;
+	pthread_t rival;
+
+	ASSERT_EQ(set(self->unit, "enable_source", 1), 0);
+	ASSERT_EQ(set(self->unit, "enable_source", 0), 0);
+	config = get(self->unit, "mgmt/trcconfig");
+
+	move_to(next_cpu(-1));
+	ASSERT_EQ(pthread_barrier_init(&self->barrier, NULL, 2), 0);
+	ASSERT_EQ(pthread_create(&rival, NULL, race_by_sysfs, self), 0);
+	self->attr.disabled = 0;
+
+	for (int round = 0; round < RACES; round++) {
+		int fd, perf_error;
+
+		line_up(self, round, 1);
+		fd = open_event(&self->attr, -1, self->cpu);
+		perf_error = fd < 0 ? errno : 0;
+		pthread_barrier_wait(&self->barrier);
+
+		ASSERT_EQ(perf_error + self->sysfs_error, EBUSY)
+			TH_LOG("round %d: perf got %d, sysfs %d", round, perf_error,
+			       self->sysfs_error);
+		if (perf_error) {
+			ASSERT_EQ(set(self->unit, "enable_source", 0), 0);
+		} else {
+			perf_wins++;
+			close(fd);
+		}
+	}
+	pthread_join(rival, NULL);
+
+	TH_LOG("perf won %d of %d", perf_wins, RACES);
+	EXPECT_GT(perf_wins, 0);
+	EXPECT_LT(perf_wins, RACES);
+	EXPECT_EQ(get(self->unit, "mode"), MODE);
+	EXPECT_EQ(get(self->unit, "mgmt/trcconfig"), config);
+	EXPECT_EQ(get(self->sink, "enable_sink"), 1);
+}
+
+TEST_HARNESS_MAIN

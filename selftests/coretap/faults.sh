@@ -1,0 +1,160 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Hardware that the model makes misbehave is named, and spares the other CPUs.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# pick unit|sink: sets cpu, and device and part to its names in sysfs and in the
+# model. The module is loaded afresh at the end, so that it forgets the fault.
+pick()
+{
+	need_model
+	need_private_sinks
+	cpu=${cpus[1]}
+	device=etm$cpu
+	[ "$1" = unit ] || device=${sinks[cpu]}
+	part=$(model_name "$device")
+	at_exit load_coretap
+	at_exit displace_quietly
+	mark_log
+}
+
+displace_quietly()
+{
+	[ ! -d /sys/module/coretap ] || rmmod coretap
+}
+
+# inject KIND, until the case ends
+inject()
+{
+	boardctl fault "$part" "$1"
+	at_exit boardctl fault "$part" "$1" off
+}
+
+load_with()
+{
+	rmmod coretap
+	inject "$1"
+	load_coretap
+}
+
+expect_the_others_to_trace()
+{
+	record_steps others.data per-thread "${tour[@]}"
+	coretap report -i others.data --json > report.json
+	expect_equal "calls of tick()" "$(reported_calls)" $((all_calls - calls_per_cpu))
+	expect_match '"gaps": *[1-9]' report.json
+}
+
+# expect_cpu_refused ERROR LOG-REGEX: by perf_event_open() and by sysfs.
+expect_cpu_refused()
+{
+	expect_refusal "CPU ?$cpu" coretap record -o refused.data -C "$cpu" -- "$steps"
+	expect_log "coretap: perf: CPU$cpu $2"
+	write_file "$devices/${sinks[cpu]}/enable_sink" 1
+	expect_bad_write "$devices/etm$cpu/enable_source" 1 "$1"
+}
+
+forbidden_trace_is_refused_with_that_reason()
+{
+	pick unit
+	load_with forbidden
+	expect_file "$devices/etm$cpu/status" forbidden
+	expect_cpu_refused 'No such device or address' 'cannot trace: .*forbidden.*AUTHSTATUS'
+	expect_the_others_to_trace
+}
+
+# The model ends the run if the driver writes to what the debugger holds.
+a_debugger_keeps_its_claim()
+{
+	local claim
+
+	pick "$1"
+	load_with debugger
+	claim=$(model_state "$part" claim)
+	expect_above "claim tags" "$claim" 0
+	expect_file "$devices/etm$cpu/status" claimed
+	expect_cpu_refused busy "cannot trace: $device is claimed by an external debugger"
+	expect_the_others_to_trace
+	expect_equal "claim tags" "$(model_state "$part" claim)" "$claim"
+
+	boardctl fault "$part" debugger off
+	expect_file "$devices/etm$cpu/status" ready
+	expect_whole_tour per-thread
+}
+
+what_a_warm_boot_left_running_is_taken_over()
+{
+	local parts=()
+
+	pick unit
+	for cpu in "${cpus[@]}"; do
+		parts+=("$(model_name "${sinks[cpu]}")" "$(model_name "etm$cpu")")
+	done
+	rmmod coretap
+	for part in "${parts[@]}"; do
+		boardctl fault "$part" warm-boot
+	done
+	expect_equal "$part is running" "$(model_state "$part" enabled)" 1
+
+	load_coretap
+	expect_whole_tour per-thread
+	rmmod coretap
+	for part in "${parts[@]}"; do
+		expect_equal "claim tags of $part" $(($(model_state "$part" claim))) 0
+		expect_equal "$part is running" "$(model_state "$part" enabled)" 0
+	done
+}
+
+# The model ends the run at any access to a trace register before the unlock.
+probe_unlocks_a_unit_before_it_reads()
+{
+	local id online
+
+	pick unit
+	id=$(< "$devices/etm$cpu/trcidr/trcidr1")
+	online=/sys/devices/system/cpu/cpu$cpu/online
+	rmmod coretap
+	"$steps" "off=$online" "on=$online"
+	expect_equal "$part is locked" "$(model_state "$part" locked)" 1
+	load_coretap
+	expect_file "$devices/etm$cpu/trcidr/trcidr1" "$id"
+	expect_file "$devices/etm$cpu/status" ready
+}
+
+# stuck_at_load unit|sink REGISTER
+stuck_at_load()
+{
+	pick "$1"
+	load_with stuck
+	expect_log "CPU$cpu: $device is stuck: timed out waiting for $2"
+	[ "$(< "$devices/etm$cpu/status")" != ready ] || fail "CPU$cpu is said to be ready"
+	expect_the_others_to_trace
+}
+
+# fails_during_a_trace unit|sink KIND LOG-REGEX
+fails_during_a_trace()
+{
+	local faults
+
+	pick "$1"
+	[[ $2 != mem-error || $device == tmc_etr* ]] || skip "needs an ETR on CPU$cpu"
+	faults=$(counter "${sinks[cpu]}" gaps_fault)
+	at_exit boardctl fault "$part" "$2" off
+	stay_on_first_cpu
+	record_steps failing.data per-thread "run=boardctl fault $part $2" \
+		"cpu=$cpu" tock=500 "cpu=${cpus[0]}" tick=500
+
+	expect_log "CPU$cpu: $device $3"
+	expect_above gaps_fault "$(counter "${sinks[cpu]}" gaps_fault)" "$faults"
+	coretap report -i failing.data --json > report.json
+	expect_match '"gaps": *[1-9]' report.json
+	expect_equal "calls on a sound CPU afterwards" "$(reported_calls)" 500
+}
+
+run_cases forbidden_trace_is_refused_with_that_reason "a_debugger_keeps_its_claim "{unit,sink} \
+	what_a_warm_boot_left_running_is_taken_over probe_unlocks_a_unit_before_it_reads \
+	"stuck_at_load "{"unit TRCSTATR","sink .*STS"} \
+	"fails_during_a_trace "{"unit stuck is.stuck","sink stuck is.stuck"} \
+	"fails_during_a_trace sink mem-error could.not.write"

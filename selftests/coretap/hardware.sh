@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034,SC2154
+# The part of lib.sh that finds out what the board has, and drives it by sysfs.
+
+mode_user_only=0x40000000
+
+sink_of()
+{
+	local route
+
+	route=$(< "$pmu/cpu$1/route")
+	[ -n "$route" ] || fail "CPU$1 has no route"
+	echo "${route##* }"
+}
+
+# Prints the sink of the second CPU; on a board with a sink a core, the first
+# CPU cannot reach it.
+second_sink()
+{
+	sink_of "${cpus[1]:-${cpus[0]}}"
+}
+
+need_routes()
+{
+	local cpu
+
+	for cpu in "${cpus[@]}"; do
+		[ -n "$(< "$pmu/cpu$cpu/route")" ] || skip "needs a route from CPU$cpu"
+	done
+}
+
+# Loads the module, and sets sinks[CPU] to each CPU's sink.
+find_sinks()
+{
+	local cpu route
+
+	load_coretap
+	need_routes
+	((${#cpus[@]} > 1)) || skip "needs two CPUs"
+	sinks=()
+	for cpu in "${cpus[@]}"; do
+		route=$(< "$pmu/cpu$cpu/route")
+		sinks[cpu]=${route##* }
+	done
+}
+
+need_private_sinks()
+{
+	local sink
+	local -A taken=()
+
+	find_sinks
+	for sink in "${sinks[@]}"; do
+		[ -z "${taken[$sink]:-}" ] || skip "needs a sink for each CPU"
+		taken[$sink]=yes
+	done
+}
+
+# Sets cpu to the last one, which the tests turn off, and sink to its sink.
+need_hotplug()
+{
+	find_sinks
+	cpu=${cpus[-1]}
+	sink=${sinks[cpu]}
+	online=/sys/devices/system/cpu/cpu$cpu/online
+	[ -w "$online" ] || skip "needs CPU hotplug"
+	at_exit write_file "$online" 1
+}
+
+# counter DEVICE NAME
+counter()
+{
+	echo "$(< "$devices/$1/stats/$2")"
+}
+
+# model_name DEVICE: what boardctl calls it, which holds while the module is out.
+model_name()
+{
+	boardctl name "$devices/$1"
+}
+
+# model_state MODEL-NAME KEY
+model_state()
+{
+	local key value
+
+	boardctl state "$1" > state.out
+	while read -r key value; do
+		[ "$key" != "$2" ] || { echo "$value"; return; }
+	done < state.out
+	fail "the model does not tell the $2 of $1"
+}
+
+# expect_bad_write FILE VALUE ERROR-REGEX
+expect_bad_write()
+{
+	! write_file "$1" "$2" 2> errors || fail "$1 took '$2'"
+	[[ $(< errors) =~ $3 ]] || fail "$1 refused '$2' with: $(< errors)"
+}
+
+# enable_sink SINK, until the case ends
+enable_sink()
+{
+	set_knob "$devices/$1/enable_sink" 1
+}
+
+# enable_source CPU: trace its user space without perf, until the case ends.
+enable_source()
+{
+	set_knob "$devices/etm$1/mode" "$mode_user_only"
+	set_knob "$devices/etm$1/enable_source" 1
+}
+
+disable_source()
+{
+	write_file "$devices/etm$1/enable_source" 0
+}
+
+# Keeps this shell off the CPUs that it traces without perf, bar the first.
+stay_on_first_cpu()
+{
+	taskset -p -c "${cpus[0]}" $BASHPID > /dev/null
+}
+
+# report_dump CPU SINK: copy the dump to dump.bin, and decode it to report.json.
+report_dump()
+{
+	cat "/dev/$2" > dump.bin
+	coretap report -i dump.bin --raw --cpu "$1" --binary "$steps" --json > report.json
+}
+
+# expect_dump CPU SINK CALLS
+expect_dump()
+{
+	report_dump "$1" "$2"
+	expect_equal "calls of tick() in /dev/$2" "$(reported_calls)" "$3"
+}

@@ -1,0 +1,82 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Tracing survives a CPU that goes off and comes back with its registers reset.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# On the model, fails the case at its end unless the unit has lost its state.
+expect_a_wipe()
+{
+	boardctl present 2> /dev/null || return 0
+	unit=$(model_name "etm$cpu")
+	at_exit was_wiped "$(model_state "$unit" wipes)"
+}
+
+was_wiped()
+{
+	expect_above "wipes of etm$cpu" "$(model_state "$unit" wipes)" "$1"
+}
+
+cycle()
+{
+	work=("cpu=$cpu" tick=500 "cpu=${cpus[0]}" "off=$online" tick=500 "on=$online"
+	      "cpu=$cpu" tick=500)
+}
+
+a_task_is_traced_before_and_after()
+{
+	need_hotplug
+	expect_a_wipe
+	cycle
+	record_steps cycle.data "$1" "${work[@]}"
+	expect_calls coretap cycle.data 1500
+}
+
+a_capture_without_perf_carries_on()
+{
+	need_hotplug
+	expect_a_wipe
+	stay_on_first_cpu
+	enable_sink "$sink"
+	enable_source "$cpu"
+	cycle
+	"$steps" "${work[@]}"
+
+	# It must also be possible to end it while the CPU is off.
+	write_file "$online" 0
+	disable_source "$cpu"
+	write_file "$online" 1
+	expect_dump "$cpu" "$sink" 1000
+}
+
+# The model ends the run at any access to a unit that is off or OS-locked.
+a_cpu_that_was_offline_at_load_traces()
+{
+	local id
+
+	need_hotplug
+	expect_a_wipe
+	id=$(< "$devices/etm$cpu/trcidr/trcidr1")
+	displace_coretap
+	write_file "$online" 0
+	load_coretap
+	expect_file "$devices/etm$cpu/status" offline
+
+	write_file "$online" 1
+	expect_file "$devices/etm$cpu/status" ready
+	expect_file "$devices/etm$cpu/trcidr/trcidr1" "$id"
+	expect_whole_tour per-cpu
+}
+
+a_recording_covers_a_cpu_that_arrives_later()
+{
+	need_hotplug
+	write_file "$online" 0
+	record_steps late.data per-thread tick=500 "on=$online" "cpu=$cpu" tick=500
+	expect_calls coretap late.data 1000
+}
+
+run_cases "a_task_is_traced_before_and_after "{per-thread,per-cpu} \
+	a_capture_without_perf_carries_on a_cpu_that_was_offline_at_load_traces \
+	a_recording_covers_a_cpu_that_arrives_later

@@ -1,0 +1,78 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Tracing survives idle states that wipe a core's trace unit and its sink.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+rounds=4
+
+# Sets work to steps that sleep between their calls, and that note what the
+# model has wiped at their start and end, when the capture is surely running.
+# prepare CPU...
+prepare()
+{
+	local cpu device round note=
+
+	need_model
+	need_private_sinks
+	[ -d "/sys/devices/system/cpu/cpu$1/cpuidle/state1" ] ||
+		skip "needs an idle state that powers the CPU down"
+	stay_on_first_cpu
+
+	work=()
+	parts=()
+	for cpu; do
+		work+=("cpu=$cpu")
+		for ((round = 0; round < rounds; round++)); do
+			work+=(sleep=5 "tick=$((calls_per_cpu / rounds))")
+		done
+		parts+=("etm$cpu" "${sinks[cpu]}")
+	done
+
+	for device in "${parts[@]}"; do
+		note+="boardctl state $devices/$device; "
+	done
+	# Another process takes the notes, so that they stay out of the trace.
+	rm -f start started end ended
+	mkfifo start started end ended
+	"$steps" get=start "run={ $note} > before" put=started \
+		 get=end "run={ $note} > after" put=ended &
+	work=(put=start get=started "${work[@]}" put=end get=ended)
+}
+
+expect_wipes()
+{
+	local before after i
+
+	wait $!
+	mapfile -t before < <(sed -n 's/^wipes //p' before)
+	mapfile -t after < <(sed -n 's/^wipes //p' after)
+	for i in "${!parts[@]}"; do
+		expect_above "wipes of ${parts[i]}" "${after[i]}" "${before[i]}"
+	done
+}
+
+every_call_survives()
+{
+	prepare "${cpus[@]}"
+	record_steps idle.data "$1" "${work[@]}"
+	expect_wipes
+	expect_calls coretap idle.data
+}
+
+a_capture_without_perf_survives()
+{
+	local cpu=${cpus[$1]:-${cpus[-1]}}
+
+	prepare "$cpu"
+	enable_sink "${sinks[cpu]}"
+	enable_source "$cpu"
+	"$steps" "${work[@]}"
+	expect_wipes
+	disable_source "$cpu"
+	expect_dump "$cpu" "${sinks[cpu]}" "$calls_per_cpu"
+}
+
+run_cases "every_call_survives "{per-thread,system-wide} \
+	"a_capture_without_perf_survives "{1,-1}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Two processes trace a CPU each into one sink, and neither's ring gets a byte
+ * from the other's CPU. A decoder would skip an ID that its recording does not
+ * list, so this reads the formatter's frames.
+ */
+#include <stdatomic.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "event.h"
+#include "workload.h"
+
+#define AUX_SIZE	(1 << 20)
+#define ROUNDS		20
+
+struct tally {
+	int own, foreign;
+};
+
+struct shared {
+	atomic_int arrivals;
+	struct tally tally[2];
+};
+
+FIXTURE(sink) {
+	int cpu[2];
+	struct shared *shared;
+};
+
+FIXTURE_VARIANT(sink) {
+	bool whole_cpu;
+};
+
+FIXTURE_VARIANT_ADD(sink, tasks) { .whole_cpu = false };
+FIXTURE_VARIANT_ADD(sink, cpus) { .whole_cpu = true };
+
+FIXTURE_SETUP(sink)
+{
+	char sinks[2][NAME_SIZE];
+
+	self->cpu[0] = next_cpu(-1);
+	self->cpu[1] = next_cpu(self->cpu[0]);
+	if (!find_sink(self->cpu[0], sinks[0]) || !find_sink(self->cpu[1], sinks[1]) ||
+	    strcmp(sinks[0], sinks[1]))
+		SKIP(return, "needs CPUs that share a sink");
+
+	self->shared = mmap(NULL, sizeof(*self->shared), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	ASSERT_NE(self->shared, MAP_FAILED);
+}
+
+FIXTURE_TEARDOWN(sink)
+{
+}
+
+static void meet(struct shared *shared)
+{
+	int wanted = (atomic_fetch_add(&shared->arrivals, 1) | 1) + 1;
+
+	while (atomic_load(&shared->arrivals) < wanted)
+		give_way();
+}
+
+/* An even byte of a frame with its low bit set switches to another ID; 0 is padding. */
+static void count_ids(const unsigned char *aux, int own_id, struct tally *tally)
+{
+	for (size_t i = 0; i < AUX_SIZE; i += 2) {
+		if (!(aux[i] & 1) || aux[i] == 1)
+			continue;
+		if (aux[i] >> 1 == own_id)
+			tally->own++;
+		else
+			tally->foreign++;
+	}
+}
+
+static void record(struct __test_metadata *_metadata, FIXTURE_DATA(sink) *self, int side,
+		   bool whole_cpu)
+{
+	struct perf_event_attr attr = user_trace(_metadata);
+	size_t size = (1 + 16) * getpagesize();
+	struct perf_event_mmap_page *header;
+	int cpu = self->cpu[side], fd;
+	void *aux;
+
+	move_to(cpu);
+	fd = whole_cpu ? open_event(&attr, -1, cpu) : open_event(&attr, 0, -1);
+	ASSERT_GE(fd, 0);
+	header = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	ASSERT_NE(header, MAP_FAILED);
+	header->aux_offset = size;
+	header->aux_size = AUX_SIZE;
+	aux = mmap(NULL, AUX_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, size);
+	ASSERT_NE(aux, MAP_FAILED);
+
+	/* Each side is first at the sink in half of the rounds. */
+	for (int round = 0; round < ROUNDS; round++) {
+		for (int turn = 0; turn < 2; turn++) {
+			if ((round + turn) % 2 == side)
+				ASSERT_EQ(ioctl(fd, PERF_EVENT_IOC_ENABLE, 0), 0);
+			meet(self->shared);
+		}
+		for (int i = 0; i < 100; i++)
+			tick();
+		meet(self->shared);
+		ASSERT_EQ(ioctl(fd, PERF_EVENT_IOC_DISABLE, 0), 0);
+		meet(self->shared);
+	}
+	count_ids(aux, CORETAP_LEGACY_TRACE_ID(cpu), &self->shared->tally[side]);
+	munmap(aux, AUX_SIZE);
+	munmap(header, size);
+	close(fd);
+}
+
+TEST_F_TIMEOUT(sink, rings_hold_only_their_own_trace, 120)
+{
+	pid_t other = fork();
+	int status;
+
+	ASSERT_GE(other, 0);
+	record(_metadata, self, !other, variant->whole_cpu);
+	if (!other)
+		_exit(0);
+	ASSERT_EQ(waitpid(other, &status, 0), other);
+	ASSERT_EQ(status, 0);
+
+	for (int side = 0; side < 2; side++) {
+		EXPECT_GE(self->shared->tally[side].own, ROUNDS / 2);
+		EXPECT_EQ(self->shared->tally[side].foreign, 0);
+	}
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The kernel's own test of CoreSight and perf passes as it is.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+test_arm_coresight()
+{
+	local script=$here/test_arm_coresight.sh status=0
+
+	[ -f "$script" ] || skip "needs the kernel's test_arm_coresight.sh"
+	load_coretap
+	sh "$script" > upstream.out 2>&1 || status=$?
+	grep -E ': (PASS|FAIL)$' upstream.out || cat upstream.out
+	expect_equal "its status" "$status" 0
+	expect_match 'path testing.*PASS' upstream.out
+	! grep -E "FAIL|doesn't support" upstream.out || fail "it complained"
+}
+
+run_cases test_arm_coresight
