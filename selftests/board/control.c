@@ -24,7 +24,7 @@ static bool present(GString *reply G_GNUC_UNUSED)
 	return true;
 }
 
-static bool print_name(struct device *dev, char *const *words G_GNUC_UNUSED, GString *reply)
+static bool print_name(GString *reply, struct device *dev, char **words G_GNUC_UNUSED)
 {
 	g_string_append_printf(reply, "%s\n", dev->name);
 	return true;
@@ -47,7 +47,7 @@ static const struct {
 	const char *verb;
 	const char *usage;
 	unsigned int least, most;	/* further words */
-	bool (*run)(struct device *dev, char *const *words, GString *reply);
+	bool (*run)(GString *reply, struct device *dev, char **words);
 } device_commands[] = {
 	{ "name",	"",		0, 0, print_name },
 	{ "state",	"",		0, 0, fault_print_state },
@@ -68,9 +68,8 @@ static struct device *find_device(const char *word, GString *reply)
 	return NULL;
 }
 
-static bool execute(const char *command, GString *reply)
+static bool execute(const char *command, char **words, GString *reply)
 {
-	g_auto(GStrv) words = g_strsplit(command, " ", 0);
 	unsigned int count = g_strv_length(words);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
@@ -82,7 +81,7 @@ static bool execute(const char *command, GString *reply)
 		    !strcmp(words[0], device_commands[i].verb)) {
 			struct device *dev = find_device(words[1], reply);
 
-			return dev && device_commands[i].run(dev, words + 2, reply);
+			return dev && device_commands[i].run(reply, dev, words + 2);
 		}
 	}
 
@@ -135,11 +134,15 @@ void control_doorbell(struct mailbox *mailbox)
 	if (mailbox->state == MAILBOX_COMMAND) {
 		g_autofree char *command = g_strndup(mailbox->text, sizeof(mailbox->text));
 		struct reply *reply = &replies[++last_ticket % REPLIES];
+		char **words = g_strsplit(command, " ", 0);
+		bool done;
 
 		discard(reply);
 		reply->ticket = last_ticket;
 		reply->text = g_string_new(NULL);
-		if (!execute(command, reply->text)) {
+		done = execute(command, words, reply->text);
+		g_strfreev(words);
+		if (!done) {
 			refuse(mailbox, reply->text->str);
 			return;
 		}

@@ -31,7 +31,7 @@ static void set_fault(struct device *dev, enum fault fault, u32 claim, bool on)
 		dev->ops->show(dev);
 }
 
-bool fault_inject(struct device *dev, char *const *words, GString *reply)
+bool fault_inject(GString *reply, struct device *dev, char **words)
 {
 	if (words[1] && strcmp(words[1], "off") != 0) {
 		g_string_append_printf(reply, "only \"off\" may follow %s\n", words[0]);
@@ -53,7 +53,7 @@ bool fault_inject(struct device *dev, char *const *words, GString *reply)
 	return false;
 }
 
-bool fault_print_state(struct device *dev, char *const *words G_GNUC_UNUSED, GString *reply)
+bool fault_print_state(GString *reply, struct device *dev, char **words G_GNUC_UNUSED)
 {
 	g_string_append_printf(reply, "claim %x\n", reg_get(dev, CS_CLAIMCLR));
 	g_string_append_printf(reply, "enabled %d\n", device_is_enabled(dev));

@@ -6,7 +6,7 @@
 #include "device.h"
 
 /* The words are a kind of fault and, optionally, "off". */
-bool fault_inject(struct device *dev, char *const *words, GString *reply);
-bool fault_print_state(struct device *dev, char *const *words, GString *reply);
+bool fault_inject(GString *reply, struct device *dev, char **words);
+bool fault_print_state(GString *reply, struct device *dev, char **words);
 
 #endif

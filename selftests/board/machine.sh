@@ -57,8 +57,10 @@ dtb=$rundir/board.dtb
 plugin=$top/build/board/board.so
 plugin=${plugin//,/,,},dtb=${dtb//,/,,},memory=$memory,registers=$registers
 read -r -a cmdline <<< "$(fdtget -d '' "$dtb" /chosen bootargs)"
+gic=3
+[ "$(fdtget "$dtb" /interrupt-controller compatible)" = arm,gic-v3 ] || gic=2
 # A Cortex-A35 needs no KPTI and has no pointer authentication to emulate.
-qemu=(-M "virt,gic-version=3" -cpu cortex-a35
+qemu=(-M "virt,gic-version=$gic" -cpu cortex-a35
       -smp "$(fdtget -l "$dtb" /cpus | grep -c '^cpu@')")
 
 case $1 in

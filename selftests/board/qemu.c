@@ -208,7 +208,7 @@ static void learn_layout(u64 address, u8 *host)
 		bus_init(&layout);
 		topology_load(dtb_path);
 		power_hold_secondaries();
-	} else if (is_kernel_address(address)) {
+	} else if (layout.host && is_kernel_address(address)) {
 		find_kernel(address, host - layout.host);
 	}
 }

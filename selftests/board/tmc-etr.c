@@ -8,7 +8,7 @@
 #include "dt.h"
 #include "tmc.h"
 
-#define DEVID_ETR		(1 << 6)
+#define DEVID_ETR		BIT(6)
 #define DEVID_40_BIT_ADDRESSES	(BIT(16) | 40 << 17)
 #define DEVID_NO_SCATTER	BIT(24)
 

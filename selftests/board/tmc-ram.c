@@ -4,7 +4,7 @@
 #include "dt.h"
 #include "tmc.h"
 
-#define DEVID_ETF	(2 << 6)
+#define DEVID_ETF	BIT(7)
 #define TYPE_FIFO	0x32
 #define RRD_EMPTY	0xffffffff
 

@@ -84,7 +84,7 @@ static void connect_output(const void *fdt, struct device *const *by_node, int e
 		fatal("%s has no free output %u", from.dev->name, from.port);
 	if (!input || to.port >= to.dev->ops->inputs || to.dev->in[to.port].dev)
 		fatal("%s has no free input %u for %s", to.dev->name, to.port, from.dev->name);
-	if (tmc_is_etr(from.dev) != (to.dev->ops == &catu_ops))
+	if (to.dev->ops == &catu_ops ? !tmc_is_etr(from.dev) : tmc_is_etr(from.dev))
 		fatal("%s cannot feed %s", from.dev->name, to.dev->name);
 	from.dev->out[from.port] = to;
 	to.dev->in[to.port] = from;
