@@ -134,6 +134,20 @@ names_stay_text()
 	same "$(cat out err | tr -d -c '\033\377')" ""
 }
 
+gap_flagged_twice_is_one()
+{
+	forge gap_flagged_twice
+	run 0 report --json
+	same "$(json 'r["instructions"], r["gaps"]')" "16 3"
+}
+
+trace_ids_are_scoped_by_sink()
+{
+	forge many_cpus
+	run 0 script --show calls
+	same "$(awk '$4 == "work" { print $2 }' out)" "$(seq 0 127)"
+}
+
 run_cases \
 	every_form_of_file \
 	branches_and_calls \
@@ -146,6 +160,8 @@ run_cases \
 	whole_cpus_merge_by_timestamps \
 	nothing_is_invented_across_a_gap \
 	every_gap_is_counted_and_told \
+	gap_flagged_twice_is_one \
+	trace_ids_are_scoped_by_sink \
 	lost_records_are_told \
 	kernel_without_an_image_is_told \
 	names_stay_text

@@ -9,6 +9,7 @@ COLLISION, RAW = 0x8, 0x100
 SYNC = bytes(11) + b'\x80\x01\x00'
 TAKEN = b'\xf7'
 OVERFLOW = b'\x00\x05'
+ID_REGISTERS = {0: 0x28000ea1, 1: 0x4100f421, 2: 0x20001088, 8: 0}
 
 
 class Program:
@@ -65,6 +66,20 @@ def frames(trace, trace_id):
     return result
 
 
+def write_dump(trace):
+    """./dump, and in ./units what sysfs would say of its two CPUs."""
+    with open('dump', 'wb') as file:
+        file.write(trace)
+    for cpu in range(2):
+        files = {f'trcidr/trcidr{number}': value for number, value in ID_REGISTERS.items()}
+        files.update({'cpu': cpu, 'mgmt/trcconfig': CID, 'mgmt/trctraceid': 0x10 + 2 * cpu})
+        for name, value in files.items():
+            path = f'units/etm{cpu}/{name}'
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, 'w', encoding='ascii') as file:
+                print(hex(value), file=file)
+
+
 def padded(text):
     return os.fsencode(text) + bytes(8 - len(os.fsencode(text)) % 8)
 
@@ -74,15 +89,15 @@ def record(kind, body, misc=0):
 
 
 class Recording:
-    """Two CPUs. Records go into the file in the order of the calls."""
+    """Records go into the file in the order of the calls."""
 
-    def __init__(self, version=1, config=CID, kind=3):
-        self.heads = [0, 0]
+    def __init__(self, version=1, config=CID, kind=3, cpus=2):
+        self.heads = [0] * cpus
         self.build_ids = b''
-        info = pack('<IIQIIQ', kind, 0, version, 2, 10, 0)
-        for cpu in range(2):
+        info = pack('<IIQIIQ', kind, 0, version, cpus, 10, 0)
+        for cpu in range(cpus):
             info += pack('<QQ', 0x4040404040404040, cpu) + (pack('<Q', 7) if version else b'')
-            info += pack('<7Q', config, 0x10 + 2 * cpu, 0x28000ea1, 0x4100f421, 0x20001088, 0, 0xcc)
+            info += pack('<7Q', config, 0x10 + 2 * (cpu % 48), *ID_REGISTERS.values(), 0xcc)
         self.data = record(70, info) if kind else record(68, b'')
 
     def add(self, kind, body, time, tid=0, cpu=0, misc=0):

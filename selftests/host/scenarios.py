@@ -1,18 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 """Write ./perf.data for the scenario that the argument names."""
+import shutil
 import sys
 from struct import pack
 
 from forge import (COLLISION, OVERFLOW, RAW, SYNC, TAKEN, TIMESTAMPS, VMID, CID, Program,
-                   Recording, enter, jump, record, stamp, syscall)
+                   Recording, enter, frames, jump, record, stamp, syscall, write_dump)
 
 # Both are linked at one address, so only the right one gives the right flow.
 one = Program('one', 'main: bl work; svc 0; b main', 'work: nop; ret')
 two = Program('two', 'begin: nop; bl toil; svc 0', 'toil: nop; nop; ret')
 
 
-def run_one(tid, **context):
-    return enter(one.entry, tid, **context) + TAKEN + jump(one.entry + 4) + syscall(one.entry + 8)
+def run_one(tid, entry=one.entry, **context):
+    return enter(entry, tid, **context) + TAKEN + jump(entry + 4) + syscall(entry + 8)
 
 
 def run_two(tid):
@@ -92,6 +93,36 @@ def records_decode_apart():
     file = plain(enter(one.entry, 7) + TAKEN)
     file.trace(20, 7, 0, TAKEN * 3 + SYNC + run_one(7), flags=COLLISION)
     return file
+
+
+def gap_flagged_twice():
+    file = plain()
+    file.add(11, pack('<QQQ', 0, 0, COLLISION), 20, 7, cpu=0)
+    file.trace(25, 7, 1, SYNC + run_one(7), flags=COLLISION)
+    file.trace(30, 7, 0, SYNC + run_one(7), flags=COLLISION)
+    file.trace(40, 7, 0, SYNC + run_one(7), flags=COLLISION)
+    return file
+
+
+def many_cpus():
+    """128 CPUs in pairs. Each pair has a sink, the same two IDs, and uses one ring."""
+    file = started(cpus=128)
+    for cpu in range(128):
+        file.add(21, pack('<Q', 1 << 56 | (cpu // 2 + 1) << 8 | 1 + cpu % 2), 5, cpu=cpu)
+        file.trace(10 + cpu, 7, cpu & ~1, SYNC + run_one(7), trace_id=1 + cpu % 2)
+    return file
+
+
+def dump():
+    shutil.copy('one', 'moved')
+    write_dump(frames(SYNC + run_one(7), 0x10) +
+               frames(SYNC + run_one(8, 0x7f0000000000 + one.entry - one.base), 0x12))
+    return plain()
+
+
+def wrapped_dump():
+    write_dump(frames(TAKEN * 20 + SYNC + run_one(7), 0x10))
+    return plain()
 
 
 def odd_name():

@@ -9,6 +9,7 @@ struct stream {
 	const struct chunk *chunk;
 	const struct unit *unit;
 	struct locator locator;
+	struct thread nameless;	/* whatever runs on it, in a dump without context IDs */
 	bool broken;		/* nothing has been decoded since a gap */
 };
 
@@ -29,7 +30,9 @@ bool decode_chunk_gaps(struct recording *recording, const struct chunk *chunk,
 
 	if (trace->left != chunk->aux.size)
 		report_gap(recording, consumer, chunk->cpu, GAP_MISSING);
-	else if ((chunk->aux.flags & AUX_FLAGS_LOSS) ||
+	else if ((chunk->aux.flags & AUX_FLAGS_LOSS) && !chunk->opens_gap)
+		return true;
+	else if (chunk->opens_gap ||
 		 (trace->left >= sizeof(barrier) && !memcmp(trace->at, barrier, sizeof(barrier))))
 		report_gap(recording, consumer, chunk->cpu, GAP_FLAGGED);
 	else
@@ -70,8 +73,16 @@ static struct stream *get_stream(struct lane *lane, u8 id)
 /* Without context IDs, the trace is that of the thread that the AUX record names. */
 static struct thread *get_thread(struct lane *lane, struct stream *stream)
 {
-	if (!stream->locator.thread)
+	struct space *space = lane->recording->tasks.only_space;
+
+	if (stream->locator.thread)
+		return stream->locator.thread;
+	if (space) {
+		stream->nameless = (struct thread){ .tid = NO_TID, .space = space };
+		locator_start(&stream->locator, &stream->nameless, lane->chunk);
+	} else {
 		switch_thread(lane, stream, lane->chunk->tid);
+	}
 	return stream->locator.thread;
 }
 

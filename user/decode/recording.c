@@ -127,6 +127,7 @@ static void cut_blocks(struct recording *recording, struct blocks *blocks)
 {
 	struct chunk *chunks = recording->chunks;
 	size_t count = recording->nr_chunks;
+	bool in_gap = false;
 
 	sort(blocks->all, blocks->count, sizeof(*blocks->all), compare_blocks);
 	for (size_t i = 0; i < count; i++) {
@@ -136,9 +137,13 @@ static void cut_blocks(struct recording *recording, struct blocks *blocks)
 	}
 
 	sort(chunks, count, sizeof(*chunks), compare_rings);
-	for (size_t i = 1; i < count; i++)
-		if (chunks[i].ring == chunks[i - 1].ring)
+	for (size_t i = 0; i < count; i++) {
+		if (i && chunks[i].ring == chunks[i - 1].ring)
 			chunks[i].begin = chunks[i - 1].end;
+		else
+			in_gap = false;
+		chunks[i].opens_gap = aux_opens_gap(&chunks[i].aux, &in_gap);
+	}
 	sort(chunks, count, sizeof(*chunks), compare_ends);
 }
 
@@ -164,26 +169,35 @@ static void require_trace(const struct recording *recording, const struct blocks
 	die("%s holds no trace: nothing ran on a CPU that can trace; see 'coretap status'", path);
 }
 
-void recording_open(struct recording *recording, const struct recording_options *options)
+static void perf_data_open(struct recording *recording, const char *path)
 {
-	struct images *images = &recording->images;
 	struct blocks blocks = {};
 
-	*recording = (struct recording){ .default_buildid_dir = build_id_default_dir() };
-	perf_file_open(&recording->file, options->path ?: "perf.data");
+	perf_file_open(&recording->file, path);
 	scan(recording, &blocks);
 	cut_blocks(recording, &blocks);
 	require_trace(recording, &blocks);
 	free(blocks.all);
+	tasks_load(&recording->tasks, &recording->images);
+}
 
+void recording_open(struct recording *recording, const struct recording_options *options)
+{
+	struct images *images = &recording->images;
+
+	*recording = (struct recording){ .default_buildid_dir = build_id_default_dir() };
 	images->file = &recording->file;
 	images->symfs = options->symfs ?: "";
 	images->buildid_dir = options->buildid_dir ?: recording->default_buildid_dir;
 	recording->kernel = images_placeholder(images, "[kernel]",
 					       "there is no image of the kernel's code");
-	recording->unmapped = images_placeholder(images, "[unmapped]",
+	recording->unmapped = images_placeholder(images, "[unmapped]", options->raw ?
+						 "no --binary has code there" :
 						 "the recording shows nothing mapped there");
-	tasks_load(&recording->tasks, images);
+	if (options->raw)
+		dump_open(recording, options);
+	else
+		perf_data_open(recording, options->path ?: "perf.data");
 }
 
 void recording_close(struct recording *recording)
@@ -191,6 +205,8 @@ void recording_close(struct recording *recording)
 	tasks_free(&recording->tasks);
 	images_free(&recording->images);
 	perf_file_close(&recording->file);
+	names_free(&recording->dump_paths);
+	free(recording->dump);
 	free(recording->default_buildid_dir);
 	free(recording->units.all);
 	free(recording->chunks);

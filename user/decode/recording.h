@@ -14,6 +14,7 @@ struct chunk {
 	u64 begin, end;		/* it ran after @begin, and before @end */
 	u32 ring;		/* the CPU or thread that owns the ring */
 	u32 pid, tid, cpu;
+	bool opens_gap;		/* it is the first record to be flagged for one */
 };
 
 enum gap_kind {
@@ -35,6 +36,11 @@ struct recording_options {
 	const char *path;
 	const char *symfs;
 	const char *buildid_dir;
+
+	bool raw;		/* it is a sink's dump, which the rest describes */
+	const char *sysfs;
+	const char *cpu_list;
+	struct names binaries;	/* each is FILE or FILE@ADDRESS */
 };
 
 struct recording {
@@ -45,6 +51,8 @@ struct recording {
 	struct image *kernel;
 	struct image *unmapped;
 	char *default_buildid_dir;
+	u8 *dump;
+	struct names dump_paths;
 
 	struct chunk *chunks;	/* by the time of their end */
 	size_t nr_chunks;
@@ -55,6 +63,8 @@ struct recording {
 
 /* Ends the program, with the cause, unless the file holds CoreSight trace. */
 void recording_open(struct recording *recording, const struct recording_options *options);
+/* Its part for a raw dump. */
+void dump_open(struct recording *recording, const struct recording_options *options);
 void recording_close(struct recording *recording);
 
 const char *gap_cause(enum gap_kind kind);

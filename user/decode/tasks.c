@@ -51,6 +51,8 @@ struct thread *tasks_thread(struct tasks *tasks, u32 pid, u32 tid, u64 time)
 
 	if (thread)
 		return thread;
+	if (tasks->only_space)
+		return new_thread(tasks, tid, 0, tasks->only_space);
 	leader = find_thread(tasks, pid, time) ?: new_thread(tasks, pid, 0, new_space(tasks, 0));
 	return pid == tid ? leader : new_thread(tasks, tid, 0, leader->space);
 }
@@ -160,6 +162,12 @@ void tasks_load(struct tasks *tasks, struct images *images)
 		perf_file_check(images->file, &records[i]);
 	}
 	free(records);
+}
+
+void tasks_share_space(struct tasks *tasks, struct images *images)
+{
+	*tasks = (struct tasks){ .images = images };
+	tasks->only_space = new_space(tasks, 0);
 }
 
 static void free_thread(void *node)

@@ -61,10 +61,13 @@ struct tasks {
 	void *threads;		/* a search tree, by TID */
 	struct space **spaces;
 	size_t nr_spaces;
+	struct space *only_space;	/* of every thread, where no records tell more */
 };
 
 /* Replay the file's FORK, COMM and MMAP records. */
 void tasks_load(struct tasks *tasks, struct images *images);
+/* In place of that, give all threads one empty space. */
+void tasks_share_space(struct tasks *tasks, struct images *images);
 void tasks_free(struct tasks *tasks);
 
 /* Who had @tid at @time. One that no record mentions has nothing mapped. */

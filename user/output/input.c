@@ -15,6 +15,16 @@ static const char *directory(const char *option, const char *path)
 	return path;
 }
 
+static void check_options(const struct recording_options *options)
+{
+	if (!options->raw && (options->binaries.count || options->sysfs || options->cpu_list))
+		die_usage("--binary, --sysfs and --cpu describe a sink's dump, so they need --raw");
+	if (options->raw && (options->symfs || options->buildid_dir))
+		die_usage("a dump names no binaries to look for; give each with --binary");
+	if (options->raw && !options->path)
+		die_usage("--raw needs the dump to be named with -i");
+}
+
 int input_next_option(int argc, char **argv, const struct option *own, const char *help,
 		      struct recording_options *options)
 {
@@ -22,6 +32,10 @@ int input_next_option(int argc, char **argv, const struct option *own, const cha
 		{ "input", required_argument, NULL, 'i' },
 		{ "symfs", required_argument, NULL, OPTION_SYMFS },
 		{ "buildid-dir", required_argument, NULL, OPTION_BUILDID_DIR },
+		{ "raw", no_argument, NULL, OPTION_RAW },
+		{ "binary", required_argument, NULL, OPTION_BINARY },
+		{ "sysfs", required_argument, NULL, OPTION_SYSFS },
+		{ "cpu", required_argument, NULL, OPTION_CPU },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
@@ -42,10 +56,20 @@ int input_next_option(int argc, char **argv, const struct option *own, const cha
 			options->symfs = directory("--symfs", optarg);
 		else if (option == OPTION_BUILDID_DIR)
 			options->buildid_dir = directory("--buildid-dir", optarg);
+		else if (option == OPTION_RAW)
+			options->raw = true;
+		else if (option == OPTION_BINARY)
+			*APPEND(options->binaries.all, options->binaries.count) = optarg;
+		else if (option == OPTION_SYSFS)
+			options->sysfs = directory("--sysfs", optarg);
+		else if (option == OPTION_CPU)
+			options->cpu_list = optarg;
 		else
 			break;
 	}
 	free(all);
+	if (option == -1)
+		check_options(options);
 	return option;
 }
 

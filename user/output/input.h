@@ -9,13 +9,22 @@
 enum input_option {
 	OPTION_SYMFS = 0x100,
 	OPTION_BUILDID_DIR,
+	OPTION_RAW,
+	OPTION_BINARY,
+	OPTION_SYSFS,
+	OPTION_CPU,
 	OPTION_OWN,		/* the first that is free for a verb */
 };
 
 #define INPUT_HELP \
 	"  -i, --input FILE       the recording (default: perf.data)\n" \
 	"      --symfs DIR        look for binaries under DIR, not under /\n" \
-	"      --buildid-dir DIR  perf's build-id cache (default: ~/.debug)\n"
+	"      --buildid-dir DIR  perf's build-id cache (default: ~/.debug)\n" \
+	"      --raw              the input is a sink's dump, described by:\n" \
+	"        --binary FILE[@ADDRESS]\n" \
+	"                         a binary that ran, and where it was loaded (hex)\n" \
+	"        --sysfs DIR      a copy of " DEVICES_DIR "\n" \
+	"        --cpu LIST       the CPUs whose trace it holds (default: any)\n"
 
 /* next_option() that deals with the options of INPUT_HELP, and returns those of @own. */
 int input_next_option(int argc, char **argv, const struct option *own, const char *help,

@@ -6,6 +6,7 @@
 #include <linux/perf_event.h>
 
 #include "util/elf.h"
+#include "util/sysfs.h"
 
 #define PERF_MAGIC		"PERFILE2"
 #define PERF_MAGIC_SWAPPED	"2ELIFREP"
@@ -13,7 +14,6 @@
 
 #define NO_CPU			0xffffffffU
 #define NO_TID			0xffffffffU
-#define MAX_CPUS		4096
 
 struct file_section {
 	u64 offset;
@@ -109,6 +109,18 @@ struct lost_body {
 struct aux_body {
 	u64 offset, size, flags;
 };
+
+/*
+ * Whether @aux tells of a new gap. A gap may be flagged on empty records, and
+ * again on the trace that ends it; @in_gap carries that along a ring.
+ */
+static inline bool aux_opens_gap(const struct aux_body *aux, bool *in_gap)
+{
+	bool flagged = aux->flags & AUX_FLAGS_LOSS, known = *in_gap;
+
+	*in_gap = !aux->size && (flagged || known);
+	return flagged && !known;
+}
 
 /* @size bytes of a ring follow the record, and header.size leaves them out. */
 struct auxtrace_body {

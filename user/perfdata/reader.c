@@ -59,7 +59,8 @@ static void read_header(const struct perf_file *file, struct file_header *header
 
 	if (memcmp(start.at, PERF_MAGIC, magic_size) != 0)
 		die(memcmp(start.at, PERF_MAGIC_SWAPPED, magic_size) ?
-		    "%s is not a perf.data file: it does not start with " PERF_MAGIC :
+		    "%s is not a perf.data file: it does not start with " PERF_MAGIC
+		    "; a sink's dump needs --raw" :
 		    "%s was recorded with the other byte order, which is not supported",
 		    file->path);
 	take_u64(&start);

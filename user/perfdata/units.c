@@ -7,7 +7,10 @@
 
 #define VERSION_NEWEST		2
 #define VERSION_WRITTEN		1	/* perf 6.1 reads nothing newer */
-#define TRACE_ID_MASK		0x7f
+
+/* TRCDEVARCH without its architect and revision. */
+#define DEVARCH_ID_MASK		0xffff
+#define DEVARCH_ID_ETE		0x5a13
 
 static unsigned int nr_values(const struct unit *unit)
 {
@@ -90,6 +93,28 @@ void units_format(const struct units *units, struct buffer *body)
 		put(body, unit->values, nr_values(unit) * sizeof(u64));
 		put_u64(body, unit->timestamp_source);
 	}
+}
+
+bool unit_read(struct unit *unit, u32 cpu, const char *directory)
+{
+	static const char * const files[UNIT_VALUES] = {
+		[UNIT_IDR0] = "trcidr/trcidr0",
+		[UNIT_IDR1] = "trcidr/trcidr1",
+		[UNIT_IDR2] = "trcidr/trcidr2",
+		[UNIT_IDR8] = "trcidr/trcidr8",
+		[UNIT_AUTHSTATUS] = "mgmt/trcauthstatus",
+		[UNIT_DEVARCH] = "mgmt/trcdevarch",
+	};
+
+	*unit = (struct unit){ .cpu = cpu };
+	for (enum unit_value i = UNIT_IDR0; i < UNIT_VALUES; i++)
+		if (!parse_u64(read_line("%s/%s", directory, files[i]).text, &unit->values[i]) &&
+		    i < UNIT_AUTHSTATUS)
+			return false;
+	unit->ete = (unit->values[UNIT_DEVARCH] & DEVARCH_ID_MASK) == DEVARCH_ID_ETE;
+	if (!parse_u64(read_line("%s/ts_source", directory).text, &unit->timestamp_source))
+		unit->timestamp_source = ~0ULL;
+	return unit->values[UNIT_IDR0];
 }
 
 struct unit *units_find(const struct units *units, u32 cpu)

@@ -13,6 +13,8 @@
 #define TRCCONFIGR_RS		BIT_ULL(12)
 #define TRCCONFIGR_VMIDOPT	BIT_ULL(15)
 
+#define TRACE_ID_MASK		0x7f
+
 /* In the order of the file. Only an ETE has UNIT_DEVARCH. */
 enum unit_value {
 	UNIT_CONFIGR,
@@ -43,6 +45,12 @@ struct units {
 
 void units_parse(struct units *units, const struct perf_file *file, struct record *record);
 void units_format(const struct units *units, struct buffer *body);
+
+/*
+ * Fill in all but TRCCONFIGR and the trace ID from a unit's sysfs directory.
+ * Returns false if it has no ID registers, as before its CPU is first online.
+ */
+bool unit_read(struct unit *unit, u32 cpu, const char *directory);
 
 /* Apply a HW_ID record. */
 void units_announce(struct units *units, u32 cpu, u64 hw_id);

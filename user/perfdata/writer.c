@@ -34,6 +34,12 @@ void writer_append(struct writer *writer, const struct iovec *parts, size_t coun
 	writer->end = end;
 }
 
+void writer_patch(struct writer *writer, const struct buffer *bytes, u64 offset)
+{
+	if (offset + bytes->size <= writer->end)
+		write_at(writer, bytes->bytes, bytes->size, offset);
+}
+
 static void append_buffer(struct writer *writer, struct buffer *buffer)
 {
 	writer_append(writer, &(struct iovec){ buffer->bytes, buffer->size }, 1);

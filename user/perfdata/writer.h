@@ -34,6 +34,8 @@ void writer_discard(struct writer *writer);
 /* Whole records, written entirely or not at all. */
 void writer_append(struct writer *writer, const struct iovec *parts, size_t count);
 void writer_record(struct writer *writer, u32 type, u16 misc, const void *body, size_t size);
+/* Replace bytes that were appended before. */
+void writer_patch(struct writer *writer, const struct buffer *bytes, u64 offset);
 /* Part of an AUX ring, in two pieces since it may wrap. */
 void writer_auxtrace(struct writer *writer, struct auxtrace_body body, const struct iovec *pieces);
 void writer_build_id(struct writer *writer, const char *path, const struct build_id *id);

@@ -30,28 +30,61 @@ static void describe_clock(struct session *session)
 		writer_record(&session->writer, RECORD_TIME_CONV, 0, &body, sizeof(body));
 }
 
-void describe_hardware(struct session *session)
+/* A CPU that was never online has shown no registers, so it borrows another's. */
+static struct buffer format_units(const struct session *session)
 {
 	const struct perf_event_attr *attr = &session->events[EVENT_TRACE].attr;
+	const struct cpus *cpus = &session->target.cpus;
 	struct units units = { .pmu_type = attr->type };
 	u64 config = event_trcconfigr(attr);
 	struct buffer body = {};
+	struct unit known;
+	u32 cpu = 0;
 
-	describe_clock(session);
-	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++) {
+	while (!cpus->has[cpu] || !pmu_read_unit(cpu, &known))
+		if (++cpu == MAX_CPUS)
+			return body;
+
+	for (cpu = 0; cpu < MAX_CPUS; cpu++) {
 		struct unit unit;
 
-		if (!session->target.cpus.has[cpu])
+		if (!cpus->has[cpu])
 			continue;
-		if (!pmu_read_unit(cpu, &unit))
-			die("cannot read the ID registers under " PMU_DIR "/cpu%u", cpu);
+		if (!pmu_read_unit(cpu, &unit)) {
+			unit = known;
+			unit.cpu = cpu;
+			unit.values[UNIT_TRACE_ID] = CORETAP_LEGACY_TRACE_ID(cpu);
+		}
 		unit.values[UNIT_CONFIGR] = config;
 		*APPEND(units.all, units.count) = unit;
 	}
 	units_format(&units, &body);
+	free(units.all);
+	return body;
+}
+
+void describe_hardware(struct session *session)
+{
+	struct buffer body = format_units(session);
+
+	if (!body.size) {
+		writer_discard(&session->writer);
+		die("cannot read the ID registers of any trace unit under " PMU_DIR);
+	}
+	describe_clock(session);
+	session->units_at.offset = session->writer.end + sizeof(struct perf_event_header);
+	session->units_at.size = body.size;
 	writer_record(&session->writer, RECORD_AUXTRACE_INFO, 0, body.bytes, body.size);
 	free(body.bytes);
-	free(units.all);
+}
+
+void describe_hardware_again(struct session *session)
+{
+	struct buffer body = format_units(session);
+
+	if (body.size == session->units_at.size)
+		writer_patch(&session->writer, &body, session->units_at.offset);
+	free(body.bytes);
 }
 
 pid_t *list_tasks(pid_t pid, size_t *count)

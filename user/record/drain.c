@@ -17,15 +17,21 @@ static void split(struct iovec *pieces, u8 *ring, u64 ring_size, u64 tail, u64 s
 }
 
 /* Returns whether the kernel has disabled the event. */
-static bool inspect_aux(struct session *session, const struct ring *ring, struct cursor body)
+static bool inspect_aux(struct session *session, struct ring *ring, struct cursor body)
 {
 	u8 *end = (u8 *)body.at + body.left - sizeof(struct sample_id_end);
+	u8 *start = (u8 *)body.at;
 	const u32 no_cpu = NO_CPU;
 	struct aux_body aux;
 
 	take(&body, &aux, sizeof(aux));
+	if (ring->interrupted && !body.overrun) {
+		aux.flags |= PERF_AUX_FLAG_COLLISION;
+		memcpy(start, &aux, sizeof(aux));
+		ring->interrupted = false;
+	}
 	session->trace_bytes += aux.size;
-	session->gaps += !!(aux.flags & AUX_FLAGS_LOSS);
+	session->gaps += aux_opens_gap(&aux, &ring->in_gap);
 
 	/*
 	 * perf 6.12 needs the CPU in HW_ID records, but perf 6.1 finds a thread's
@@ -36,7 +42,16 @@ static bool inspect_aux(struct session *session, const struct ring *ring, struct
 	return aux.flags & PERF_AUX_FLAG_TRUNCATED;
 }
 
-static bool inspect(struct session *session, const struct ring *ring, struct cursor records)
+static void apply_alias(const struct session *session, struct cursor body)
+{
+	u8 *id = (u8 *)body.at + body.left - sizeof(u64);
+
+	for (size_t i = 0; i < session->nr_aliases && body.left >= sizeof(u64); i++)
+		if (!memcmp(id, &session->aliases[i].id, sizeof(u64)))
+			memcpy(id, &session->aliases[i].listed_id, sizeof(u64));
+}
+
+static bool inspect(struct session *session, struct ring *ring, struct cursor records)
 {
 	bool disabled = false;
 
@@ -45,6 +60,7 @@ static bool inspect(struct session *session, const struct ring *ring, struct cur
 		struct cursor body = take_record(&records, &header);
 		struct lost_body lost;
 
+		apply_alias(session, body);
 		if (header.type == PERF_RECORD_AUX) {
 			disabled |= inspect_aux(session, ring, body);
 		} else if (header.type == PERF_RECORD_MMAP2) {
@@ -58,7 +74,7 @@ static bool inspect(struct session *session, const struct ring *ring, struct cur
 	return disabled;
 }
 
-static bool drain_records(struct session *session, const struct ring *ring, u64 head)
+static bool drain_records(struct session *session, struct ring *ring, u64 head)
 {
 	struct perf_event_mmap_page *page = ring->page;
 	u64 size = head - page->data_tail;
@@ -105,7 +121,7 @@ void session_drain(struct session *session)
 	u64 before = session->writer.end;
 
 	for (size_t i = 0; i < session->nr_rings; i++) {
-		const struct ring *ring = &session->rings[i];
+		struct ring *ring = &session->rings[i];
 		u64 head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
 		bool disabled = drain_records(session, ring, head);
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "record/event.h"
 #include "record/session.h"
 
 #define LOG_PREFIX	"coretap: perf: "
@@ -63,7 +64,16 @@ static const char *open_cause(const struct target *target, const struct perf_eve
 	case EOPNOTSUPP:
 		return "the event asks for a reserved bit, or for a feature that is lacking here";
 	case EBUSY:
-		return "another recording is in the way; a task or CPU has room for one at a time";
+		if (target->cpu_wide)
+			return "another recording has this CPU, or follows a task, which the perf "
+			       "core does not mix with tracing whole CPUs; end that recording";
+		return "another recording has this task, or traces whole CPUs (-a, -C), which the "
+		       "perf core does not mix with following a task; end that recording";
+	case ENOSPC:
+		if (target->per_thread)
+			return "the driver has run out of trace IDs; leave out --per-thread, or "
+			       "bind the task to fewer CPUs";
+		return "its sink has run out of trace IDs; choose fewer CPUs with -C";
 	case ENOENT:
 	case ENODEV:
 		return "the CPU went offline, or the driver was unloaded";
@@ -81,6 +91,58 @@ static const char *open_cause(const struct target *target, const struct perf_eve
 	}
 }
 
+static char *busy_cause(const struct perf_event_attr *attr, u32 cpu, const char *otherwise)
+{
+	const char *obstacle = cpu == NO_CPU ? NULL : pmu_obstacle(cpu);
+	struct cpus sources;
+
+	if (obstacle && !cpu_is_offline(cpu))
+		return xasprintf("%s", obstacle);
+	pmu_manual_sources(&sources);
+	return pmu_manual_obstacle(&sources, cpu) ?:
+	       xasprintf("%s%s", otherwise, !event_term(attr, "sinkid") ? "" :
+			 "; or a debugger or a capture without perf holds the named sink");
+}
+
+static char *refusal(const struct target *target, const struct perf_event_attr *attr, u32 cpu,
+		     int error)
+{
+	const char *cause = open_cause(target, attr, error);
+	char *busy = error == EBUSY ? busy_cause(attr, cpu, cause) : NULL;
+	char *text = xasprintf("%s (%s)", busy ?: cause, strerror(error));
+
+	free(busy);
+	return text;
+}
+
+char *explain_refusal(const struct session *session, u32 cpu, int error)
+{
+	return refusal(&session->target, &session->events[EVENT_TRACE].attr, cpu, error);
+}
+
+void explain_left_out(struct session *session)
+{
+	char **reasons = session->refusals;
+
+	for (u32 cpu = 0, end; cpu < MAX_CPUS; cpu = end) {
+		end = cpu + 1;
+		if (!reasons[cpu])
+			continue;
+		while (end < MAX_CPUS && reasons[end] && !strcmp(reasons[end], reasons[cpu]))
+			end++;
+		if (end - cpu > 2) {
+			tell("CPU%u to CPU%u will not be traced: %s", cpu, end - 1, reasons[cpu]);
+		} else {
+			tell("CPU%u will not be traced: %s", cpu, reasons[cpu]);
+			end = cpu + 1;
+		}
+		for (u32 i = cpu; i < end; i++) {
+			free(reasons[i]);
+			reasons[i] = NULL;
+		}
+	}
+}
+
 static char *subject(u32 cpu, u32 tid)
 {
 	return cpu == NO_CPU ? xasprintf("thread %u", tid) : xasprintf("CPU%u", cpu);
@@ -89,8 +151,7 @@ static char *subject(u32 cpu, u32 tid)
 void explain_open(const struct session *session, const struct perf_event_attr *attr, pid_t tid,
 		  u32 cpu, int error)
 {
-	tell("cannot trace %s: %s (%s)", subject(cpu, tid),
-	     open_cause(&session->target, attr, error), strerror(error));
+	tell("cannot trace %s: %s", subject(cpu, tid), refusal(&session->target, attr, cpu, error));
 	if (!explain_from_log() && error != EACCES && error != EPERM)
 		tell("the driver may have logged more: dmesg | grep '" LOG_PREFIX "'");
 	exit(EXIT_FAILURE);

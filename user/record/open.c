@@ -10,18 +10,24 @@
 #include "record/event.h"
 #include "record/session.h"
 
-#define KIB	1024ULL
+#define KIB		1024ULL
+/* By default, the trace rings together take at most this fraction of memory. */
+#define MEMORY_SHARE	8
 
 /* Without privilege, both rings must fit the 516 KiB a CPU that may be locked. */
 static void size_rings(struct target *target)
 {
-	u64 page = getpagesize();
+	u64 rings = target->per_thread ? target->nr_tids : (u64)sysconf(_SC_NPROCESSORS_ONLN);
+	u64 share = sysconf(_SC_PHYS_PAGES) / MEMORY_SHARE / rings, page = getpagesize();
 	bool privileged = !geteuid() || pmu_paranoia() < 0;
+	u64 size = privileged ? 4096 * KIB : 256 * KIB;
 
+	while (size > 256 * KIB && size / page > share)
+		size /= 2;
 	if (!target->data_pages)
 		target->data_pages = (privileged ? 512 * KIB : 128 * KIB) / page;
 	if (!target->aux_pages)
-		target->aux_pages = (privileged ? 4096 * KIB : 256 * KIB) / page;
+		target->aux_pages = size / page;
 }
 
 static void prepare_events(struct session *session, const char *event)
@@ -88,6 +94,44 @@ static void create_ring(const struct target *target, struct ring *ring, int fd, 
 	ring->aux = map_ring(ring, ring->page->aux_size, size);
 }
 
+/* Whether @error is about one CPU, so that the others are worth recording. */
+static bool spares_other_cpus(const struct perf_event_attr *attr, int error)
+{
+	if (error == ENXIO)
+		return !event_term(attr, "sinkid") || !pmu_is_strict();
+	return error == EBUSY || error == ENODEV;
+}
+
+static void refused(struct session *session, const struct ring *ring, enum session_event which,
+		    pid_t tid, int error)
+{
+	const struct perf_event_attr *attr = &session->events[which].attr;
+	bool first = which == EVENT_TRACE && ring->cpu != NO_CPU && !ring->nr_trace_fds;
+
+	/* A thread may have ended, or a CPU gone offline, since it was listed. */
+	if (error == ESRCH || (error == ENODEV && session->target.cpu_wide &&
+			       cpu_is_offline(ring->cpu)))
+		return;
+	if (!session->started && !(first && spares_other_cpus(attr, error)))
+		explain_open(session, attr, tid, ring->cpu, error);
+	if (!session->refusals[ring->cpu])
+		session->refusals[ring->cpu] = explain_refusal(session, ring->cpu, error);
+	if (!session->started)
+		session->target.cpus.has[ring->cpu] = false;
+}
+
+static void note_id(struct session *session, struct file_event *event, int fd)
+{
+	u64 id;
+
+	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
+		die("cannot read an event's ID: %s", strerror(errno));
+	if (session->started)
+		*APPEND(session->aliases, session->nr_aliases) = (struct alias){ id, *event->ids };
+	else
+		*APPEND(event->ids, event->nr_ids) = id;
+}
+
 /* The first event of a ring creates it, and the others write to it. */
 static void open_event(struct session *session, struct ring *ring, enum session_event which,
 		       pid_t tid)
@@ -96,29 +140,26 @@ static void open_event(struct session *session, struct ring *ring, enum session_
 	int fd = (int)syscall(SYS_perf_event_open, &event->attr, tid, (int)ring->cpu, -1,
 			      PERF_FLAG_FD_CLOEXEC);
 
-	/* A thread may have ended since it was listed. */
-	if (fd < 0 && errno == ESRCH)
+	if (fd < 0) {
+		refused(session, ring, which, tid, errno);
 		return;
-	if (fd < 0)
-		explain_open(session, &event->attr, tid, ring->cpu, errno);
-
+	}
 	if (!ring->page)
 		create_ring(&session->target, ring, fd, which == EVENT_TRACE);
 	else if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
 		die("cannot make two events share a ring: %s", strerror(errno));
-	if (ioctl(fd, PERF_EVENT_IOC_ID, APPEND(event->ids, event->nr_ids)))
-		die("cannot read an event's ID: %s", strerror(errno));
+	note_id(session, event, fd);
 
 	*APPEND(session->polls, session->nr_polls) = (struct pollfd){ .fd = fd, .events = POLLIN };
 	if (which == EVENT_TRACE)
 		*APPEND(ring->trace_fds, ring->nr_trace_fds) = fd;
 	else
-		*APPEND(session->side_band_fds, session->nr_side_band_fds) = fd;
+		*APPEND(ring->side_band_fds, ring->nr_side_band_fds) = fd;
 }
 
 static void open_ring(struct session *session, u32 cpu, const pid_t *tids, size_t count)
 {
-	struct ring ring = { .cpu = cpu, .tid = tids[0] };
+	struct ring ring = { .cpu = cpu, .tid = tids[0], .interrupted = session->started };
 
 	for (size_t i = 0; i < count; i++) {
 		if (cpu == NO_CPU || session->target.cpus.has[cpu])
@@ -129,28 +170,60 @@ static void open_ring(struct session *session, u32 cpu, const pid_t *tids, size_
 		*APPEND(session->rings, session->nr_rings) = ring;
 }
 
-static void drop_unfit_cpus(struct cpus *cpus)
+/* The in-tree driver cannot prepare for a CPU that is offline. */
+static bool can_trace_later(u32 cpu)
 {
+	return cpu_is_offline(cpu) && read_line(PMU_DIR "/cpu%u/route", cpu).text[0];
+}
+
+/* Returns whether any can trace now. */
+static bool drop_unfit_cpus(struct session *session)
+{
+	struct cpus *cpus = &session->target.cpus;
 	bool any = false;
 
 	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++) {
 		const char *obstacle = cpus->has[cpu] ? pmu_obstacle(cpu) : NULL;
 
-		if (obstacle) {
-			tell("CPU%u will not be traced: %s", cpu, obstacle);
+		if (!obstacle) {
+			any |= cpus->has[cpu];
+		} else if (can_trace_later(cpu)) {
+			session->refusals[cpu] = xasprintf("it is offline; %s",
+							   "trace starts if it comes online");
+			session->had_offline_cpus = true;
+		} else {
+			session->refusals[cpu] = xasprintf("%s", obstacle);
 			cpus->has[cpu] = false;
 		}
-		any |= cpus->has[cpu];
 	}
-	if (!any)
-		die("none of the CPUs can trace");
+	explain_left_out(session);
+	return any;
+}
+
+/* Returns whether any was refused. */
+static bool open_cpu_rings(struct session *session)
+{
+	const struct target *target = &session->target;
+	bool any_refused = false;
+	struct cpus present;
+
+	/* Code can be mapped on a CPU that does not trace, so all get a ring. */
+	cpus_read(&present, "present");
+	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++) {
+		/* A task's events can wait for their CPU, and outlast its going offline. */
+		if (present.has[cpu] && !(target->cpu_wide && cpu_is_offline(cpu)))
+			open_ring(session, cpu, target->tids, target->nr_tids);
+		any_refused |= !!session->refusals[cpu];
+	}
+	explain_left_out(session);
+	return any_refused;
 }
 
 void session_open(struct session *session, const char *event)
 {
 	struct target *target = &session->target;
 	struct rlimit files;
-	struct cpus online;
+	bool any_refused = false;
 
 	/* A process of many threads needs two descriptors for each, on each CPU. */
 	if (!getrlimit(RLIMIT_NOFILE, &files)) {
@@ -159,21 +232,25 @@ void session_open(struct session *session, const char *event)
 	}
 	size_rings(target);
 	prepare_events(session, event);
-	drop_unfit_cpus(&target->cpus);
-	cpus_read(&online, "online");
+	*APPEND(session->polls, session->nr_polls) = (struct pollfd){
+		.fd = target->cpu_wide ? hotplug_watch() : -1,
+		.events = POLLIN,
+	};
+	if (!drop_unfit_cpus(session))
+		die("none of the CPUs can trace");
 	explain_watch_log();
 
 	if (target->per_thread) {
 		for (size_t i = 0; i < target->nr_tids; i++)
 			open_ring(session, NO_CPU, &target->tids[i], 1);
 	} else {
-		/* Code can be mapped on a CPU that does not trace, so all get a ring. */
-		for (u32 cpu = 0; cpu < MAX_CPUS; cpu++)
-			if (online.has[cpu])
-				open_ring(session, cpu, target->tids, target->nr_tids);
+		any_refused = open_cpu_rings(session);
 	}
+	explain_from_log();
 	if (!session->events[EVENT_TRACE].nr_ids)
-		die("the process ended before it could be traced");
+		die(any_refused ? "none of the CPUs can trace" :
+				  "the process ended before it could be traced");
+	session->started = true;
 }
 
 static void control(const int *fds, size_t count, unsigned long request)
@@ -183,9 +260,15 @@ static void control(const int *fds, size_t count, unsigned long request)
 			tell("cannot start or stop an event: %s", strerror(errno));
 }
 
+static void ring_start_side_band(const struct ring *ring)
+{
+	control(ring->side_band_fds, ring->nr_side_band_fds, PERF_EVENT_IOC_ENABLE);
+}
+
 void session_start_side_band(const struct session *session)
 {
-	control(session->side_band_fds, session->nr_side_band_fds, PERF_EVENT_IOC_ENABLE);
+	for (size_t i = 0; i < session->nr_rings; i++)
+		ring_start_side_band(&session->rings[i]);
 }
 
 void ring_trace(const struct ring *ring, bool on)
@@ -201,6 +284,56 @@ void session_trace(struct session *session, bool on)
 		ring_trace(&session->rings[i], on);
 }
 
+/* The descriptor that the ring was mapped by stays open. */
+static void close_events(struct session *session, const struct ring *ring, const int *fds,
+			 size_t *count)
+{
+	while (*count) {
+		int fd = fds[--*count];
+
+		if (fd == ring->fd)
+			continue;
+		for (size_t i = POLL_HOTPLUG + 1; i < session->nr_polls; i++)
+			if (session->polls[i].fd == fd)
+				session->polls[i] = session->polls[--session->nr_polls];
+		close(fd);
+	}
+}
+
+static struct ring *find_ring(const struct session *session, u32 cpu)
+{
+	for (size_t i = 0; i < session->nr_rings; i++)
+		if (session->rings[i].cpu == cpu)
+			return &session->rings[i];
+	return NULL;
+}
+
+void session_reopen(struct session *session, u32 cpu)
+{
+	struct ring *ring = find_ring(session, cpu);
+
+	if (ring) {
+		/* The ring stays, so that offsets in the file go on from where they were. */
+		session_drain(session);
+		close_events(session, ring, ring->trace_fds, &ring->nr_trace_fds);
+		close_events(session, ring, ring->side_band_fds, &ring->nr_side_band_fds);
+		if (ring->aux)
+			open_event(session, ring, EVENT_TRACE, -1);
+		open_event(session, ring, EVENT_SIDE_BAND, -1);
+		ring->interrupted = true;
+	} else {
+		open_ring(session, cpu, session->target.tids, 1);
+		ring = find_ring(session, cpu);
+	}
+	explain_left_out(session);
+	if (!ring)
+		return;
+	ring_start_side_band(ring);
+	ring_trace(ring, true);
+	if (ring->nr_trace_fds)
+		tell("CPU%u came online and is traced, but for its first moments", cpu);
+}
+
 void session_close(struct session *session)
 {
 	for (size_t i = 0; i < session->nr_rings; i++) {
@@ -209,15 +342,15 @@ void session_close(struct session *session)
 		if (ring->aux)
 			munmap(ring->aux, ring->page->aux_size);
 		munmap(ring->page, (1 + session->target.data_pages) * getpagesize());
-		for (size_t j = 0; j < ring->nr_trace_fds; j++)
-			close(ring->trace_fds[j]);
+		close_events(session, ring, ring->trace_fds, &ring->nr_trace_fds);
+		close_events(session, ring, ring->side_band_fds, &ring->nr_side_band_fds);
+		close(ring->fd);
 		free(ring->trace_fds);
+		free(ring->side_band_fds);
 	}
-	for (size_t i = 0; i < session->nr_side_band_fds; i++)
-		close(session->side_band_fds[i]);
 	for (enum session_event i = 0; i < SESSION_EVENTS; i++)
 		free(session->events[i].ids);
-	free(session->side_band_fds);
+	free(session->aliases);
 	free(session->rings);
 	free(session->polls);
 	free(session->target.tids);

@@ -1,58 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dirent.h>
-#include <limits.h>
-#include <stdarg.h>
-#include <unistd.h>
-
 #include "record/pmu.h"
 
-/* TRCDEVARCH without its architect and revision. */
-#define DEVARCH_ID_MASK		0xffff
-#define DEVARCH_ID_ETE		0x5a13
+#define STRICT_SINK	"/sys/module/coretap/parameters/strict_sink"
 
-struct line read_line(const char *format, ...)
+bool pmu_exists(void)
 {
-	struct line line = {};
-	char path[PATH_MAX];
-	va_list args;
-	FILE *file;
-
-	va_start(args, format);
-	vsnprintf(path, sizeof(path), format, args);
-	va_end(args);
-
-	file = fopen(path, "re");
-	if (!file)
-		return line;
-	line.found = fgets(line.text, sizeof(line.text), file);
-	line.text[strcspn(line.text, "\n")] = '\0';
-	fclose(file);
-	return line;
-}
-
-bool cpus_parse(struct cpus *cpus, const char *list)
-{
-	char *copy = xasprintf("%s", list), *rest = copy, *item;
-	bool valid = true;
-
-	*cpus = (struct cpus){};
-	while (valid && (item = strsep(&rest, ","))) {
-		const char *from = strsep(&item, "-");
-		u64 first, last;
-
-		valid = parse_u64(from, &first) && parse_u64(item ?: from, &last) &&
-			first <= last && last < MAX_CPUS;
-		while (valid && first <= last)
-			cpus->has[first++] = true;
-	}
-	free(copy);
-	return valid;
-}
-
-void cpus_read(struct cpus *cpus, const char *which)
-{
-	if (!cpus_parse(cpus, read_line("/sys/devices/system/cpu/%s", which).text))
-		die("cannot tell which CPUs are %s; is /sys mounted?", which);
+	return read_line(PMU_DIR "/type").found;
 }
 
 u32 pmu_type(void)
@@ -61,43 +14,43 @@ u32 pmu_type(void)
 
 	if (parse_u64(read_line(PMU_DIR "/type").text, &type))
 		return type;
-	die("this kernel has no " CORETAP_PMU_NAME " PMU; on an Arm board, %s",
-	    "load the driver with 'modprobe coretap'");
+	die("this kernel has no " CORETAP_PMU_NAME " PMU; 'coretap status' says why");
 }
 
 char *pmu_list(const char *directory)
 {
-	char *path = xasprintf(PMU_DIR "/%s", directory), *list = NULL;
-	struct dirent **entries = NULL;
-	int count = scandir(path, &entries, NULL, versionsort);
+	struct names names = read_directory(PMU_DIR "/%s", directory);
+	char *list = NULL;
 
-	for (int i = 0; i < count; i++) {
-		char *old = list;
-
-		if (entries[i]->d_name[0] != '.') {
-			list = xasprintf("%s%s%s", old ?: "", old ? ", " : "", entries[i]->d_name);
-			free(old);
-		}
-		free(entries[i]);
-	}
-	free((void *)entries);
-	free(path);
+	for (size_t i = 0; i < names.count; i++)
+		join(&list, ", ", names.all[i]);
+	names_free(&names);
 	return list ?: xasprintf("none");
+}
+
+bool cpu_is_offline(u32 cpu)
+{
+	return !strcmp(read_line("/sys/devices/system/cpu/cpu%u/online", cpu).text, "0");
 }
 
 const char *pmu_obstacle(u32 cpu)
 {
 	static const char * const reasons[][2] = {
-		{ "offline", "it is offline; bring it online" },
-		{ "no-route", "firmware describes no route from its trace unit to a sink" },
-		{ "forbidden", "firmware or a fuse forbids trace (TRCAUTHSTATUS)" },
-		{ "claimed", "a debugger has claimed its trace unit; detach the debugger" },
-		{ "stuck", "its trace unit never reports idle; check its clock and power" },
-		{ "unsupported", "its trace unit is of a kind that the driver does not support" },
+		{ "offline", "it is offline; bring it online with 'chcpu -e'" },
+		{ "no-route", "there is no route from its trace unit to a working sink; "
+			      "check the graph in the device tree or ACPI tables" },
+		{ "forbidden", "trace is forbidden (TRCAUTHSTATUS); "
+			       "firmware or a fuse must allow non-invasive debug" },
+		{ "claimed", "a debugger has claimed its trace unit or a part of its route; "
+			     "detach the debugger" },
+		{ "stuck", "its trace unit or sink is stuck, and never reports idle; "
+			   "check clocks and power, or reset the board" },
+		{ "unsupported", "its trace unit is of a kind that the driver does not support; "
+				 "try the in-tree driver" },
 	};
 	struct line status = read_line(PMU_DIR "/cpu%u/status", cpu);
 
-	if (!strcmp(read_line("/sys/devices/system/cpu/cpu%u/online", cpu).text, "0"))
+	if (cpu_is_offline(cpu))
 		return reasons[0][1];
 	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
 		if (!strcmp(status.text, reasons[i][0]))
@@ -105,36 +58,86 @@ const char *pmu_obstacle(u32 cpu)
 	if (status.found && strcmp(status.text, "ready") != 0)
 		return "the driver says that it is not ready; see the kernel log";
 	if (!read_line(PMU_DIR "/cpu%u/trcidr/trcidr0", cpu).found)
-		return "no ETMv4 or ETE was found for it; check the device tree or ACPI tables";
+		return "no trace unit was found for it; "
+		       "check that the device tree or ACPI tables describe one";
+	return NULL;
+}
+
+bool route_has(const char *route, const char *device)
+{
+	size_t length = strlen(device);
+
+	while (*route) {
+		size_t word = strcspn(route, " ");
+
+		if (word == length && !strncmp(route, device, length))
+			return true;
+		route += word + !!route[word];
+	}
+	return false;
+}
+
+static bool share_enabled_sink(u32 cpu, u32 other)
+{
+	struct line own = read_line(PMU_DIR "/cpu%u/route", cpu);
+	struct line theirs = read_line(PMU_DIR "/cpu%u/route", other);
+
+	for (char *rest = theirs.text; rest;) {
+		const char *device = strsep(&rest, " ");
+
+		if (!strcmp(read_line(DEVICES_DIR "/%s/enable_sink", device).text, "1"))
+			return route_has(own.text, device);
+	}
+	return false;
+}
+
+void pmu_manual_sources(struct cpus *sources)
+{
+	cpus_read(sources, "present");
+	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (sources->has[cpu])
+			sources->has[cpu] =
+				!strcmp(read_line(PMU_DIR "/cpu%u/enable_source", cpu).text, "1");
+}
+
+char *pmu_manual_obstacle(const struct cpus *sources, u32 cpu)
+{
+	u32 holder = 0;
+
+	if (cpu != NO_CPU && sources->has[cpu])
+		holder = cpu;
+	for (; holder < MAX_CPUS; holder++)
+		if (sources->has[holder] &&
+		    (cpu == NO_CPU || cpu == holder || share_enabled_sink(cpu, holder)))
+			return xasprintf("a capture without perf holds the hardware; %s/%s/%s'",
+					 "end it with 'echo 0 > " DEVICES_DIR,
+					 read_link(PMU_DIR "/cpu%u", holder).text, "enable_source");
 	return NULL;
 }
 
 bool pmu_read_unit(u32 cpu, struct unit *unit)
 {
-	static const char * const files[UNIT_VALUES] = {
-		[UNIT_IDR0] = "trcidr/trcidr0",
-		[UNIT_IDR1] = "trcidr/trcidr1",
-		[UNIT_IDR2] = "trcidr/trcidr2",
-		[UNIT_IDR8] = "trcidr/trcidr8",
-		[UNIT_AUTHSTATUS] = "mgmt/trcauthstatus",
-		[UNIT_DEVARCH] = "mgmt/trcdevarch",
-	};
+	char *directory = xasprintf(PMU_DIR "/cpu%u", cpu);
+	bool found = unit_read(unit, cpu, directory);
 
-	*unit = (struct unit){ .cpu = cpu };
-	for (enum unit_value i = UNIT_IDR0; i < UNIT_VALUES; i++)
-		if (!parse_u64(read_line(PMU_DIR "/cpu%u/%s", cpu, files[i]).text,
-			       &unit->values[i]) && i != UNIT_DEVARCH)
-			return false;
 	unit->values[UNIT_TRACE_ID] = CORETAP_LEGACY_TRACE_ID(cpu);
-	unit->ete = (unit->values[UNIT_DEVARCH] & DEVARCH_ID_MASK) == DEVARCH_ID_ETE;
-	if (!parse_u64(read_line(PMU_DIR "/cpu%u/ts_source", cpu).text, &unit->timestamp_source))
-		unit->timestamp_source = ~0ULL;
-	return true;
+	free(directory);
+	return found;
+}
+
+bool module_is_loaded(const char *name)
+{
+	return read_line("/sys/module/%s/initstate", name).found;
 }
 
 bool pmu_is_coretap(void)
 {
-	return !access("/sys/module/coretap", F_OK);
+	return read_line(STRICT_SINK).found;
+}
+
+bool pmu_is_strict(void)
+{
+	return !strcmp(read_line(STRICT_SINK).text, "Y");
 }
 
 int pmu_paranoia(void)

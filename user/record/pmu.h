@@ -8,32 +8,25 @@
 
 #define PMU_DIR		"/sys/bus/event_source/devices/" CORETAP_PMU_NAME
 
-/* The first line of a file; empty, and not @found, if it cannot be read. */
-struct line {
-	bool found;
-	char text[1024];
-};
-
-struct cpus {
-	bool has[MAX_CPUS];
-};
-
-__printf(1, 2) struct line read_line(const char *format, ...);
-
-/* Parse a list such as "0,2-3". */
-bool cpus_parse(struct cpus *cpus, const char *list);
-/* @which is "online" or "present". */
-void cpus_read(struct cpus *cpus, const char *which);
-
+bool pmu_exists(void);
 /* Ends the program, with the remedy, if there is no PMU. */
 u32 pmu_type(void);
 /* The names in a directory of the PMU, for a message. The caller frees it. */
 char *pmu_list(const char *directory);
+bool cpu_is_offline(u32 cpu);
 /* Why @cpu cannot trace, or NULL if nothing is known against it. */
 const char *pmu_obstacle(u32 cpu);
-/* Fills in all but TRCCONFIGR. Returns false if @cpu has no trace unit. */
+/* @route is the text of a unit's route file. */
+bool route_has(const char *route, const char *device);
+/* The CPUs that are enabled for a capture without perf. */
+void pmu_manual_sources(struct cpus *sources);
+/* How they are in the way of @cpu, or for NO_CPU of any; or NULL. The caller frees it. */
+char *pmu_manual_obstacle(const struct cpus *sources, u32 cpu);
+/* unit_read(), with the trace ID that holds until the kernel announces one. */
 bool pmu_read_unit(u32 cpu, struct unit *unit);
+bool module_is_loaded(const char *name);
 bool pmu_is_coretap(void);
+bool pmu_is_strict(void);
 int pmu_paranoia(void);
 
 #endif /* CORETAP_PMU_H */

@@ -143,7 +143,7 @@ static void check_request(const struct request *request, struct target *target)
 		die_usage("recording to a pipe is not supported; give -o a file");
 
 	if (!request->cpu_list) {
-		cpus_read(&target->cpus, "online");
+		cpus_read(&target->cpus, "present");
 		return;
 	}
 	if (!cpus_parse(&target->cpus, request->cpu_list))
@@ -192,14 +192,14 @@ static void catch_signals(sigset_t *waiting)
 
 static void follow(struct session *session, struct command *command, const sigset_t *waiting)
 {
-	size_t live = session->nr_polls;
+	size_t live = session->nr_polls - 1;
 
 	/* An event hangs up when its task and all their children have ended. */
 	while ((live || session->target.on_exec) && !interrupted && !session->writer.error &&
 	       !command_has_ended(command)) {
 		int ready = ppoll(session->polls, session->nr_polls, NULL, waiting);
 
-		for (size_t i = 0; ready > 0 && i < session->nr_polls; i++) {
+		for (size_t i = POLL_HOTPLUG + 1; ready > 0 && i < session->nr_polls; i++) {
 			if (session->polls[i].revents & ~POLLIN) {
 				session->polls[i].fd = -1;
 				live--;
@@ -208,6 +208,8 @@ static void follow(struct session *session, struct command *command, const sigse
 		/* With rings that are always ready, ppoll() never gets to the signals. */
 		if (ready > 0)
 			ppoll(NULL, 0, &(struct timespec){}, waiting);
+		if (ready > 0 && session->polls[POLL_HOTPLUG].revents)
+			hotplug_handle(session);
 		session_drain(session);
 	}
 }
@@ -251,7 +253,6 @@ int record_main(int argc, char **argv)
 		command_prepare(&command, request.command);
 	choose_tasks(&session.target, request.pid, command.pid);
 	session_open(&session, request.event ?: CORETAP_PMU_NAME "//u");
-	explain_from_log();
 
 	catch_signals(&waiting);
 	writer_open(&session.writer, request.output, session.events, SESSION_EVENTS);
@@ -273,6 +274,8 @@ int record_main(int argc, char **argv)
 	follow(&session, &command, &waiting);
 	session_trace(&session, false);
 	session_drain(&session);
+	if (session.had_offline_cpus)
+		describe_hardware_again(&session);
 	binaries_finish(&session);
 	writer_close(&session.writer);
 	command_finish(&command);

@@ -1,0 +1,150 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The tool says what stands in the way, and records all that it can.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+devices=/sys/bus/coresight/devices
+
+# Sets last, a CPU that can be spared.
+pick_last()
+{
+	((${#cpus[@]} > 1)) || skip "needs two CPUs"
+	last=${cpus[-1]}
+}
+
+# fault_is_named KIND REGEX
+fault_is_named()
+{
+	need_model
+	pick_last
+	boardctl fault "$devices/etm$last" "$1"
+	at_exit boardctl fault "$devices/etm$last" "$1" off
+
+	coretap status > status.out
+	expect_match "^CPU$last +cannot trace: .*$2" status.out
+	coretap record -o rest.data -- "${hop[@]}" 2> errors
+	expect_match "CPU$last will not be traced: .*$2" errors
+	expect_calls coretap rest.data $((all_calls - calls_per_cpu))
+
+	coretap record -o rest.data --per-thread -- "${hop[@]}" 2> errors
+	expect_match "CPU$last will not be traced: .*$2" errors
+	expect_match 'in 1 gap;' errors
+	coretap report -i rest.data --json > report.json
+	expect_match '"gaps": 1,' report.json
+}
+
+capture_without_perf_is_named()
+{
+	pick_last
+	set_knob "$devices/$(sink_of "$last")/enable_sink" 1
+	set_knob "$devices/etm$last/mode" 0x40000000
+	set_knob "$devices/etm$last/enable_source" 1
+
+	coretap status > status.out || true
+	expect_match "^CPU$last +cannot trace: a capture without perf.*etm$last/enable" status.out
+	expect_refusal 'capture without perf' coretap record -o no.data -C "$last" -- true
+	expect_refusal 'capture without perf' coretap record -o no.data --per-thread -- true
+}
+
+# The inner recording is refused, which the outer one only reports.
+mixed_recordings_are_explained()
+{
+	coretap record -o outer.data -a -- coretap record -o no.data -- true 2> errors
+	expect_match 'traces whole CPUs.*perf core' errors
+	expect_match 'exited with status 1' errors
+	coretap record -o outer.data --per-thread -- coretap record -o no.data -a true 2> errors
+	expect_match 'follows a task.*perf core' errors
+	[ ! -e no.data ] || fail "a refused recording left a file"
+}
+
+paranoia_is_named()
+{
+	set_knob /proc/sys/kernel/perf_event_paranoid 2
+	cp "$(command -v coretap)" coretap-copy
+	chmod 755 .
+	setpriv --reuid 65534 ./coretap-copy status > status.out
+	expect_match 'perf_event_paranoid is 2' status.out
+	expect_match 'sysctl kernel.perf_event_paranoid=1' status.out
+}
+
+missing_module_is_named()
+{
+	displace_coretap
+	expect_refusal 'no CPU can trace' coretap status
+	expect_match 'modprobe coretap' output
+	! grep Firmware output || fail "firmware does describe trace units"
+}
+
+intree_modules_are_named()
+{
+	need_intree coresight_funnel
+	displace_coretap
+	modprobe coresight_funnel
+	at_exit modprobe -r coresight_funnel
+	expect_refusal 'no CPU can trace' coretap status
+	expect_match "'rmmod coresight_funnel coresight'" output
+}
+
+graph_has_every_route()
+{
+	local cpu
+
+	coretap status --dot > graph.dot
+	for cpu in "${cpus[@]}"; do
+		expect_match "\"etm$cpu\" -> .*bold" graph.dot
+		expect_match "> \"$(sink_of "$cpu")\" .*bold" graph.dot
+	done
+}
+
+# cpu_comes_and_goes GAPS [OPTION]: it starts offline, and comes online twice.
+cpu_comes_and_goes()
+{
+	local online
+
+	pick_last
+	online=/sys/devices/system/cpu/cpu$last/online
+	[ -e "$online" ] || skip "CPU$last cannot go offline"
+	set_knob "$online" 0
+
+	# shellcheck disable=SC2016 # the inner shell expands these
+	coretap record -o plug.data "${@:2}" -- sh -ec '
+		for round in 1 2; do
+			echo 1 > "$1"; sleep 0.3; taskset -c "$2" "$3" "$4"; echo 0 > "$1"
+		done' sh "$online" "$last" "${hop[@]}" 2> errors
+	expect_match "CPU$last .*offline" errors
+	coretap report -i plug.data --json > report.json
+	expect_match "\"gaps\": $1," report.json
+	expect_match "\"tick\".*\"calls\": $((2 * calls_per_cpu))," report.json
+	hide_kernel_symbols
+	expect_calls perf plug.data $((2 * calls_per_cpu))
+}
+
+few_descriptors_suffice()
+{
+	(ulimit -S -n 10; coretap record -o few.data -- "${hop[@]}")
+	expect_calls coretap few.data
+}
+
+whole_system_is_mapped()
+{
+	hide_kernel_symbols
+	perf_record -o all.data -e cs_etm//u -a -- "${hop[@]}"
+	expect_calls coretap all.data
+	! grep unmapped report.json || fail "some trace has no mapping"
+}
+
+run_cases \
+	'fault_is_named debugger debugger' \
+	'fault_is_named forbidden TRCAUTHSTATUS' \
+	capture_without_perf_is_named \
+	mixed_recordings_are_explained \
+	paranoia_is_named \
+	graph_has_every_route \
+	few_descriptors_suffice \
+	whole_system_is_mapped \
+	'cpu_comes_and_goes 0' \
+	'cpu_comes_and_goes 2 -a' \
+	missing_module_is_named \
+	intree_modules_are_named

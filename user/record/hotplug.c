@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Following CPUs that come online, by the kernel's uevents. */
+#include <errno.h>
+#include <linux/netlink.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "record/session.h"
+
+#define KERNEL_GROUP	1
+#define CPU_ONLINE	"online@/devices/system/cpu/cpu"
+
+int hotplug_watch(void)
+{
+	const struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = KERNEL_GROUP };
+	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
+			NETLINK_KOBJECT_UEVENT);
+
+	if (fd >= 0 && !bind(fd, (const struct sockaddr *)&address, sizeof(address)))
+		return fd;
+	tell("cannot listen for uevents (%s), so a CPU that comes online will not be traced",
+	     strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return -1;
+}
+
+void hotplug_handle(struct session *session)
+{
+	struct cpus arrived = {};
+	char event[64];
+	u64 cpu;
+
+	for (;;) {
+		ssize_t size = recv(session->polls[POLL_HOTPLUG].fd, event, sizeof(event) - 1, 0);
+
+		if (size < 0 && errno == ENOBUFS) {
+			tell("uevents were lost; a CPU that just came online may not be traced");
+			continue;
+		}
+		if (size <= 0)
+			break;
+		event[size] = '\0';
+		if (!strncmp(event, CPU_ONLINE, strlen(CPU_ONLINE)) &&
+		    parse_u64(event + strlen(CPU_ONLINE), &cpu) && cpu < MAX_CPUS)
+			arrived.has[cpu] = true;
+	}
+	for (cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (arrived.has[cpu])
+			session_reopen(session, cpu);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Small files and directories. As in perf, $SYSFS_PATH stands for /sys if it is set. */
+#ifndef CORETAP_SYSFS_H
+#define CORETAP_SYSFS_H
+
+#include "util/util.h"
+
+#define MAX_CPUS	4096
+#define DEVICES_DIR	"/sys/bus/coresight/devices"
+
+/* The first line of a file; empty, and not @found, if it cannot be read. */
+struct line {
+	bool found;
+	char text[1024];
+};
+
+struct names {
+	char **all;
+	size_t count;
+};
+
+struct cpus {
+	bool has[MAX_CPUS];
+};
+
+__printf(1, 2) struct line read_line(const char *format, ...);
+/* The last part of a symbolic link's target. */
+__printf(1, 2) struct line read_link(const char *format, ...);
+/* In natural order, without hidden ones; none if it cannot be read. */
+__printf(1, 2) struct names read_directory(const char *format, ...);
+void names_free(struct names *names);
+/* Lengthen the heap string *@list, which starts out NULL. */
+void join(char **list, const char *separator, const char *item);
+
+/* Parse a list such as "0,2-3". */
+bool cpus_parse(struct cpus *cpus, const char *list);
+/* @which is "online" or "present". */
+void cpus_read(struct cpus *cpus, const char *which);
+
+#endif /* CORETAP_SYSFS_H */
