@@ -157,6 +157,7 @@ static int etr_setup(struct ctap_device *cdev)
 {
 	struct etr_sink *es = to_etr(ctap_sink_of(cdev));
 	u32 size = DEFAULT_BUFFER_SIZE, burst = ETR_MAX_BURST;
+	u8 allowed;
 
 	device_property_read_u32(cdev->dev, "arm,buffer-size", &size);
 	device_property_read_u32(cdev->dev, "arm,max-burst-size", &burst);
@@ -169,8 +170,9 @@ static int etr_setup(struct ctap_device *cdev)
 	ctap_etr_identify(&es->etr);
 
 	/* Some interconnects lock up on the table reads, so firmware must allow them. */
-	es->sink.can_scatter = es->etr.features & ETR_SCATTER_GATHER &&
-			       device_property_present(cdev->dev, "arm,scatter-gather");
+	if (device_property_read_u8(cdev->dev, "arm-armhc97c-sg-enable", &allowed))
+		allowed = device_property_present(cdev->dev, "arm,scatter-gather");
+	es->sink.can_scatter = es->etr.features & ETR_SCATTER_GATHER && allowed;
 
 	dma_set_max_seg_size(cdev->dev, UINT_MAX);
 	return dma_set_mask_and_coherent(cdev->dev,
