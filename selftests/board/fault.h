@@ -3,7 +3,9 @@
 #ifndef BOARD_FAULT_H
 #define BOARD_FAULT_H
 
-#include "device.h"
+#include <glib.h>
+
+struct device;
 
 /* The words are a kind of fault and, optionally, "off". */
 bool fault_inject(GString *reply, struct device *dev, char **words);
