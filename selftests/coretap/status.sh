@@ -101,18 +101,15 @@ graph_has_every_route()
 # cpu_comes_and_goes GAPS [OPTION]: it starts offline, and comes online twice.
 cpu_comes_and_goes()
 {
-	local online
+	local online round
 
 	pick_last
 	online=/sys/devices/system/cpu/cpu$last/online
 	[ -e "$online" ] || skip "CPU$last cannot go offline"
 	set_knob "$online" 0
 
-	# shellcheck disable=SC2016 # the inner shell expands these
-	coretap record -o plug.data "${@:2}" -- sh -ec '
-		for round in 1 2; do
-			echo 1 > "$1"; sleep 0.3; taskset -c "$2" "$3" "$4"; echo 0 > "$1"
-		done' sh "$online" "$last" "${hop[@]}" 2> errors
+	round=("on=$online" sleep=100 "cpu=$last" "tick=$calls_per_cpu" "cpu=${cpus[0]}" "off=$online")
+	coretap record -o plug.data "${@:2}" -- "$here/steps" "${round[@]}" "${round[@]}" 2> errors
 	expect_match "CPU$last .*offline" errors
 	coretap report -i plug.data --json > report.json
 	expect_match "\"gaps\": $1," report.json
