@@ -30,9 +30,9 @@ tools_packages=(
 	"${base_packages[@]}" "${library_packages[@]}"
 	acpica-tools clang-tidy cpio debian-archive-keyring device-tree-compiler
 	gcc gcc-aarch64-linux-gnu git graphviz libc6-dev-arm64-cross libfdt-dev
-	libglib2.0-dev make perl pkgconf python3 python3-jsonschema python3-libfdt
-	python3-rfc3987 python3-ruamel.yaml qemu-efi-aarch64 qemu-system-arm
-	shellcheck sparse xz-utils
+	libglib2.0-dev linux-perf make perl pkgconf python3 python3-jsonschema
+	python3-libfdt python3-rfc3987 python3-ruamel.yaml qemu-efi-aarch64
+	qemu-system-arm shellcheck sparse xz-utils
 )
 
 guest_packages=(
