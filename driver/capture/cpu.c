@@ -26,7 +26,9 @@ static int cpu_pm_event(struct notifier_block *nb, unsigned long event, void *da
 		__this_cpu_inc(ctap_cpu.epoch);
 		fallthrough;
 	case CPU_PM_ENTER_FAILED:
-		ctap_stream_resume();
+		/* A CPU also idles on its way down, and then loses power unannounced. */
+		if (!__this_cpu_read(ctap_cpu.dying))
+			ctap_stream_resume();
 		return NOTIFY_OK;
 	default:
 		return NOTIFY_DONE;
