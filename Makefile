@@ -13,7 +13,7 @@ On a board:
 On a Debian or Ubuntu host, fetching what they need:
   make demo         boot a virtual board, record a program, print its profile
   make check        lint, host tests, and kselftests in QEMU
-  make check-full   the same, with every kselftest on every kernel
+  make check-full   the same, with the slow kselftests and more kernels
   make lint         checkpatch, shellcheck, sparse, clang-tidy and W=1
   make module       build/KERNEL/coretap.ko; KERNEL= is one of $(kernels)
   make cli          build/host/coretap, which runs on this host as it is

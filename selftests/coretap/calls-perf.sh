@@ -5,4 +5,4 @@
 # shellcheck source=selftests/coretap/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-run_cases "every_call perf "{per-thread,per-cpu}" "{unnamed,named}
+run_cases "every_call perf:perf "{per-thread,per-cpu}" "{unnamed,named}

@@ -16,6 +16,11 @@ FIXTURE(users) {
 	int cpu;
 	char unit[NAME_SIZE], sink[NAME_SIZE];
 	long long old_mode, old_size;
+};
+
+struct race {
+	const char *unit;
+	int cpu;
 	pthread_barrier_t barrier;
 	atomic_int arrivals;
 	int sysfs_error;
@@ -95,10 +100,10 @@ TEST_F(users, the_second_of_perf_and_sysfs_is_refused)
 }
 
 /* Both sides leave together; each is given a head start in some rounds. */
-static void line_up(FIXTURE_DATA(users) *self, int round, int side)
+static void line_up(struct race *race, int round, int side)
 {
-	atomic_fetch_add(&self->arrivals, 1);
-	while (atomic_load(&self->arrivals) < 2 * (round + 1))
+	atomic_fetch_add(&race->arrivals, 1);
+	while (atomic_load(&race->arrivals) < 2 * (round + 1))
 		give_way();
 	for (int i = round % 2 == side ? round % 32 : 0; i > 0; i--)
 		give_way();
@@ -106,19 +111,20 @@ static void line_up(FIXTURE_DATA(users) *self, int round, int side)
 
 static void *race_by_sysfs(void *data)
 {
-	FIXTURE_DATA(users) *self = data;
+	struct race *race = data;
 
-	move_to(self->cpu);
+	move_to(race->cpu);
 	for (int round = 0; round < RACES; round++) {
-		line_up(self, round, 0);
-		self->sysfs_error = set(self->unit, "enable_source", 1);
-		pthread_barrier_wait(&self->barrier);
+		line_up(race, round, 0);
+		race->sysfs_error = set(race->unit, "enable_source", 1);
+		pthread_barrier_wait(&race->barrier);
 	}
 	return NULL;
 }
 
 TEST_F_TIMEOUT(users, one_of_perf_and_sysfs_wins_each_race, 500)
 {
+	struct race race = { .unit = self->unit, .cpu = self->cpu };
 	long long config;
 	int perf_wins = 0;
 	pthread_t rival;
@@ -128,21 +134,21 @@ TEST_F_TIMEOUT(users, one_of_perf_and_sysfs_wins_each_race, 500)
 	config = get(self->unit, "mgmt/trcconfig");
 
 	move_to(next_cpu(-1));
-	ASSERT_EQ(pthread_barrier_init(&self->barrier, NULL, 2), 0);
-	ASSERT_EQ(pthread_create(&rival, NULL, race_by_sysfs, self), 0);
+	ASSERT_EQ(pthread_barrier_init(&race.barrier, NULL, 2), 0);
+	ASSERT_EQ(pthread_create(&rival, NULL, race_by_sysfs, &race), 0);
 	self->attr.disabled = 0;
 
 	for (int round = 0; round < RACES; round++) {
 		int fd, perf_error;
 
-		line_up(self, round, 1);
+		line_up(&race, round, 1);
 		fd = open_event(&self->attr, -1, self->cpu);
 		perf_error = fd < 0 ? errno : 0;
-		pthread_barrier_wait(&self->barrier);
+		pthread_barrier_wait(&race.barrier);
 
-		ASSERT_EQ(perf_error + self->sysfs_error, EBUSY)
+		ASSERT_EQ(perf_error + race.sysfs_error, EBUSY)
 			TH_LOG("round %d: perf got %d, sysfs %d", round, perf_error,
-			       self->sysfs_error);
+			       race.sysfs_error);
 		if (perf_error) {
 			ASSERT_EQ(set(self->unit, "enable_source", 0), 0);
 		} else {

@@ -43,7 +43,7 @@ expect_the_others_to_trace()
 {
 	record_steps others.data per-thread "${tour[@]}"
 	coretap report -i others.data --json > report.json
-	expect_equal "calls of tick()" "$(reported_calls)" $((all_calls - calls_per_cpu))
+	expect_equal "calls of tick()" "$(reported_calls tick)" $((all_calls - calls_per_cpu))
 	expect_match '"gaps": *[1-9]' report.json
 }
 
@@ -150,7 +150,7 @@ fails_during_a_trace()
 	expect_above gaps_fault "$(counter "${sinks[cpu]}" gaps_fault)" "$faults"
 	coretap report -i failing.data --json > report.json
 	expect_match '"gaps": *[1-9]' report.json
-	expect_equal "calls on a sound CPU afterwards" "$(reported_calls)" 500
+	expect_equal "calls on a sound CPU afterwards" "$(reported_calls tick)" 500
 }
 
 run_cases forbidden_trace_is_refused_with_that_reason "a_debugger_keeps_its_claim "{unit,sink} \

@@ -37,7 +37,7 @@ the_other_cpus_keep_every_call()
 	need_a_cpu_without_a_route
 	record_steps rest.data "$1" "${tour[@]}"
 	coretap report -i rest.data --json > report.json
-	expect_equal "calls of tick()" "$(reported_calls)" $((${#routed[@]} * calls_per_cpu))
+	expect_equal "calls of tick()" "$(reported_calls tick)" $((${#routed[@]} * calls_per_cpu))
 }
 
 the_cpu_alone_is_refused_with_the_cause()

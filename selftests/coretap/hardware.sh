@@ -133,5 +133,5 @@ report_dump()
 expect_dump()
 {
 	report_dump "$1" "$2"
-	expect_equal "calls of tick() in /dev/$2" "$(reported_calls)" "$3"
+	expect_equal "calls of tick() in /dev/$2" "$(reported_calls tick)" "$3"
 }

@@ -53,12 +53,23 @@ expect_wipes()
 	done
 }
 
-every_call_survives()
+a_task_keeps_every_call()
 {
 	prepare "${cpus[@]}"
-	record_steps idle.data "$1" "${work[@]}"
+	record_steps idle.data per-thread "${work[@]}"
 	expect_wipes
 	expect_calls coretap idle.data
+}
+
+# These events stay scheduled in while their CPUs sleep.
+whole_cpus_keep_every_call()
+{
+	local list=${cpus[*]:1}
+
+	prepare "${cpus[@]:1}"
+	record_steps idle.data "cpus=${list// /,}" "${work[@]}"
+	expect_wipes
+	expect_calls coretap idle.data $((all_calls - calls_per_cpu))
 }
 
 a_capture_without_perf_survives()
@@ -74,5 +85,5 @@ a_capture_without_perf_survives()
 	expect_dump "$cpu" "${sinks[cpu]}" "$calls_per_cpu"
 }
 
-run_cases "every_call_survives "{per-thread,system-wide} \
+run_cases a_task_keeps_every_call whole_cpus_keep_every_call \
 	"a_capture_without_perf_survives "{1,-1}

@@ -11,7 +11,7 @@
 #include "event.h"
 #include "workload.h"
 
-#define AUX_SIZE	(1 << 20)
+#define AUX_SIZE	0x100000
 #define ROUNDS		20
 
 struct tally {
@@ -75,14 +75,14 @@ static void count_ids(const unsigned char *aux, int own_id, struct tally *tally)
 	}
 }
 
-static void record(struct __test_metadata *_metadata, FIXTURE_DATA(sink) *self, int side,
-		   bool whole_cpu)
+static void record(struct __test_metadata *_metadata, struct shared *shared, int side,
+		   int cpu, bool whole_cpu)
 {
 	struct perf_event_attr attr = user_trace(_metadata);
 	size_t size = (1 + 16) * getpagesize();
 	struct perf_event_mmap_page *header;
-	int cpu = self->cpu[side], fd;
 	void *aux;
+	int fd;
 
 	move_to(cpu);
 	fd = whole_cpu ? open_event(&attr, -1, cpu) : open_event(&attr, 0, -1);
@@ -99,15 +99,15 @@ static void record(struct __test_metadata *_metadata, FIXTURE_DATA(sink) *self, 
 		for (int turn = 0; turn < 2; turn++) {
 			if ((round + turn) % 2 == side)
 				ASSERT_EQ(ioctl(fd, PERF_EVENT_IOC_ENABLE, 0), 0);
-			meet(self->shared);
+			meet(shared);
 		}
 		for (int i = 0; i < 100; i++)
 			tick();
-		meet(self->shared);
+		meet(shared);
 		ASSERT_EQ(ioctl(fd, PERF_EVENT_IOC_DISABLE, 0), 0);
-		meet(self->shared);
+		meet(shared);
 	}
-	count_ids(aux, CORETAP_LEGACY_TRACE_ID(cpu), &self->shared->tally[side]);
+	count_ids(aux, CORETAP_LEGACY_TRACE_ID(cpu), &shared->tally[side]);
 	munmap(aux, AUX_SIZE);
 	munmap(header, size);
 	close(fd);
@@ -119,7 +119,7 @@ TEST_F_TIMEOUT(sink, rings_hold_only_their_own_trace, 120)
 	int status;
 
 	ASSERT_GE(other, 0);
-	record(_metadata, self, !other, variant->whole_cpu);
+	record(_metadata, self->shared, !other, self->cpu[!other], variant->whole_cpu);
 	if (!other)
 		_exit(0);
 	ASSERT_EQ(waitpid(other, &status, 0), other);

@@ -160,10 +160,10 @@ find_cpus()
 	all_calls=$((calls_per_cpu * ${#cpus[@]}))
 }
 
-# reported_calls [FUNCTION]: its calls, or tick()'s, in report.json.
+# reported_calls FUNCTION: its calls in report.json.
 reported_calls()
 {
-	awk -v RS='}' -v name="\"name\": *\"${1:-tick}\"" \
+	awk -v RS='}' -v name="\"name\": *\"$1\"" \
 		'$0 ~ name { sub(/.*"calls": */, ""); calls += $0 }
 		 END { print calls + 0 }' report.json
 }
@@ -173,7 +173,7 @@ coretap_calls()
 {
 	coretap report -i "$1" --json > report.json
 	expect_match '"gaps": *0\b' report.json
-	reported_calls
+	reported_calls tick
 }
 
 # perf_calls FILE: the same, by stock perf.
@@ -221,7 +221,7 @@ perf_record()
 	perf record --no-bpf-event --no-buildid-cache "$@"
 }
 
-# record_steps FILE per-thread|per-cpu|system-wide STEP...
+# record_steps FILE per-thread|per-cpu|cpus=LIST STEP...
 # Takes the event from $event and the recorder from $recorder, if they are set.
 record_steps()
 {
@@ -230,12 +230,12 @@ record_steps()
 	[ "${recorder:-}" != perf ] || command=(perf_record)
 	case $2 in
 	per-thread)	command+=(--per-thread) ;;
-	system-wide)	command+=(-a) ;;
+	cpus=*)		command+=(-C "${2#*=}") ;;
 	esac
 	"${command[@]}" -o "$1" -e "${event:-cs_etm//u}" -- "$steps" "${@:3}"
 }
 
-# expect_whole_tour per-thread|per-cpu|system-wide
+# expect_whole_tour per-thread|per-cpu
 expect_whole_tour()
 {
 	record_steps tour.data "$1" "${tour[@]}"
@@ -246,7 +246,7 @@ expect_whole_tour()
 # time. That of tick.data calls tick() 500 times, and that of tock.data tock() 300.
 record_two()
 {
-	local first=(--per-thread) second=(--per-thread)
+	local first=(--per-thread) second=(--per-thread) meet='meet=meeting'
 
 	if [ "$1" = cpus ]; then
 		first=(-C "$2")
@@ -255,17 +255,17 @@ record_two()
 	rm -f ready meeting
 	mkfifo ready
 	coretap record -o tick.data "${first[@]}" -- \
-		"$steps" "cpu=$2" put=ready meet=meeting tick=250 meet=meeting tick=250 meet=meeting &
+		"$steps" "cpu=$2" put=ready "$meet" tick=250 "$meet" tick=250 "$meet" &
 	coretap record -o tock.data "${second[@]}" -- \
-		"$steps" "cpu=$3" get=ready meet=meeting tock=150 meet=meeting tock=150 meet=meeting
+		"$steps" "cpu=$3" get=ready "$meet" tock=150 "$meet" tock=150 "$meet"
 	wait $!
 }
 
-# every_call RECORDER per-thread|per-cpu unnamed|named: stock perf decodes them
-# all. A sink of each kind that the board has is named in turn.
+# every_call RECORDER:DECODER per-thread|per-cpu unnamed|named
+# A sink of each kind that the board has is named in turn.
 every_call()
 {
-	local recorder=$1 events=(cs_etm//u) event kind sinks
+	local recorder=${1%:*} events=(cs_etm//u) event kind sinks
 
 	load_coretap
 	need_routes
@@ -282,7 +282,7 @@ every_call()
 	for event in "${events[@]}"; do
 		echo "$event"
 		record_steps calls.data "$2" "${tour[@]}"
-		expect_calls perf calls.data
+		expect_calls "${1#*:}" calls.data
 	done
 }
 

@@ -22,8 +22,7 @@ record_and_separate()
 {
 	find_sinks
 	sink=${sinks[$1]}
-	[ "$sink" = "${sinks[cpus[0]]}" ] && [ "$sink" = "${sinks[cpus[-1]]}" ] ||
-		skip "needs CPUs that share a sink"
+	[ "${sinks[cpus[0]]}" = "${sinks[cpus[-1]]}" ] || skip "needs CPUs that share a sink"
 	busy=$(counter "$sink" gaps_busy)
 	gaps=0
 	record_two tasks "${cpus[0]}" "$1"

@@ -113,7 +113,8 @@ bad_writes_change_nothing()
 
 		before=$(< "$file")
 		for value in "${bad[@]}"; do
-			expect_bad_write "$file" "$value" 'Invalid argument|out of range|No such device'
+			expect_bad_write "$file" "$value" \
+				'Invalid argument|out of range|No such device'
 			expect_file "$file" "$before"
 		done
 	done

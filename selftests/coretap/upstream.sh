@@ -11,6 +11,7 @@ test_arm_coresight()
 
 	[ -f "$script" ] || skip "needs the kernel's test_arm_coresight.sh"
 	load_coretap
+	hide_kernel_symbols
 	sh "$script" > upstream.out 2>&1 || status=$?
 	grep -E ': (PASS|FAIL)$' upstream.out || cat upstream.out
 	expect_equal "its status" "$status" 0

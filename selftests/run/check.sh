@@ -17,7 +17,7 @@ target=$1
 logs=$top/build/logs/$target
 slots=${CORETAP_JOBS:-$(nproc)}
 guest_timeout=600
-[ "$target" != check-full ] || guest_timeout=1800
+[ "$target" != check-full ] || guest_timeout=3600
 
 # The jobs are not make's, and must not look for its job server.
 unset MAKEFLAGS MAKELEVEL MFLAGS
