@@ -13,7 +13,7 @@ tests		:= module.sh record.sh truth.sh decode.sh pairings.sh perf.sh \
 		   calls.sh calls-perf.sh contrast.sh sysfs.sh choice.sh buffers.sh dump.sh \
 		   private.sh shared.sh isolation exclusion hotplug.sh idle.sh unload.sh \
 		   graph.sh faults.sh upstream.sh status.sh
-workloads	:= hop steps family libtick.so
+workloads	:= hop steps open-cpu family libtick.so
 harness		:= run_kselftest.sh $(addprefix kselftest/,ktap_helpers.sh prefix.pl runner.sh)
 
 out		:= $(O)/coretap
@@ -57,6 +57,9 @@ $(out)/hop: workloads/hop.c $(helpers)
 
 $(out)/steps: workloads/steps.c $(helpers)
 	$(call compile,-static -no-pie)
+
+$(out)/open-cpu: workloads/open-cpu.c
+	$(call compile)
 
 origin := -Wl,-rpath,'$$ORIGIN'
 $(out)/family: workloads/family.c workloads/cpus.c workloads/workload.h $(out)/libtick.so

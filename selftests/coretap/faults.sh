@@ -50,7 +50,7 @@ expect_the_others_to_trace()
 # expect_cpu_refused ERROR LOG-REGEX: by perf_event_open() and by sysfs.
 expect_cpu_refused()
 {
-	expect_refusal "CPU ?$cpu" coretap record -o refused.data -C "$cpu" -- "$steps"
+	expect_open_refused "$cpu" "$1"
 	expect_log "coretap: perf: CPU$cpu $2"
 	write_file "$devices/${sinks[cpu]}/enable_sink" 1
 	expect_bad_write "$devices/etm$cpu/enable_source" 1 "$1"
@@ -128,7 +128,8 @@ stuck_at_load()
 {
 	pick "$1"
 	load_with stuck
-	expect_log "CPU$cpu: $device is stuck: timed out waiting for $2"
+	expect_log "$device is stuck: timed out waiting for $2"
+	[ "$1" = sink ] || expect_log "CPU$cpu: $device is stuck"
 	[ "$(< "$devices/etm$cpu/status")" != ready ] || fail "CPU$cpu is said to be ready"
 	expect_the_others_to_trace
 }
@@ -155,6 +156,6 @@ fails_during_a_trace()
 
 run_cases forbidden_trace_is_refused_with_that_reason "a_debugger_keeps_its_claim "{unit,sink} \
 	what_a_warm_boot_left_running_is_taken_over probe_unlocks_a_unit_before_it_reads \
-	"stuck_at_load "{"unit TRCSTATR","sink .*STS"} \
+	"stuck_at_load "{"unit TRCSTATR","sink TMC_STS"} \
 	"fails_during_a_trace "{"unit stuck is.stuck","sink stuck is.stuck"} \
 	"fails_during_a_trace sink mem-error could.not.write"

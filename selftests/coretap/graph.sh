@@ -44,7 +44,7 @@ the_cpu_alone_is_refused_with_the_cause()
 {
 	need_a_cpu_without_a_route
 	mark_log
-	expect_refusal "CPU ?$lost" coretap record -o none.data -C "$lost" -- "$steps"
+	expect_open_refused "$lost" 'No such device or address'
 	expect_log "coretap: perf: CPU$lost has no route"
 	enable_sink "$(sink_of "${routed[0]}")"
 	expect_bad_write "$devices/etm$lost/enable_source" 1 'No such device or address'

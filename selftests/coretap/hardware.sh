@@ -98,6 +98,12 @@ expect_bad_write()
 	[[ $(< errors) =~ $3 ]] || fail "$1 refused '$2' with: $(< errors)"
 }
 
+# expect_open_refused CPU ERROR-REGEX
+expect_open_refused()
+{
+	expect_refusal "$2" "$here/open-cpu" "$(< "$pmu/type")" "$1"
+}
+
 # enable_sink SINK, until the case ends
 enable_sink()
 {
