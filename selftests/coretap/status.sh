@@ -141,7 +141,7 @@ run_cases \
 	graph_has_every_route \
 	few_descriptors_suffice \
 	whole_system_is_mapped \
-	'cpu_comes_and_goes 0' \
-	'cpu_comes_and_goes 2 -a' \
 	missing_module_is_named \
-	intree_modules_are_named
+	intree_modules_are_named \
+	'cpu_comes_and_goes 0' \
+	'cpu_comes_and_goes 2 -a'

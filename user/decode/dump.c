@@ -8,7 +8,7 @@
 
 /* The largest buffer_size, which bounds what a device can rightly give. */
 #define DEVICE_MAX	BIT_ULL(30)
-#define FIRST_READ	BIT_ULL(20)
+#define READ_STEP	BIT_ULL(22)
 /* How much of its start shows whether a dump begins in mid-trace. */
 #define START_SIZE	4096
 
@@ -20,14 +20,17 @@ static struct cursor read_dump(struct recording *recording, const char *path)
 
 	if (!file || fstat(fileno(file), &status))
 		die("cannot open %s: %s", path, strerror(errno));
-	while (size == room) {
+	while (!feof(file)) {
+		u8 *bytes;
+
 		if (size > DEVICE_MAX && !S_ISREG(status.st_mode))
 			die("%s gives more than any sink holds", path);
-		room = max_u64(status.st_size + 1, room + min_u64(room, DEVICE_MAX / 8) + FIRST_READ);
-		recording->dump = realloc(recording->dump, room);
-		if (!recording->dump)
+		room = max_u64(status.st_size, size) + READ_STEP;
+		bytes = realloc(recording->dump, room);
+		if (!bytes)
 			die("out of memory");
-		size += fread(recording->dump + size, 1, room - size, file);
+		recording->dump = bytes;
+		size += fread(bytes + size, 1, room - size, file);
 		if (ferror(file))
 			die("cannot read %s: %s", path, strerror(errno));
 	}

@@ -24,7 +24,8 @@ static bool bus_has_unit(const char *bus)
 
 	for (size_t i = 0; i < devices.count && !found; i++) {
 		const char *name = devices.all[i];
-		struct line kind = read_line("/sys/bus/%s/devices/%s/of_node/compatible", bus, name);
+		struct line kind = read_line("/sys/bus/%s/devices/%s/of_node/compatible",
+					     bus, name);
 
 		found = !strncmp(kind.text, DT_ETM4, strlen(DT_ETM4)) ||
 			!strcmp(kind.text, DT_ETE) || !strncmp(name, ACPI_ETM4, strlen(ACPI_ETM4));
@@ -53,7 +54,7 @@ static void print_in_tree(void)
 	struct names holders = read_directory("/sys/module/coresight/holders");
 
 	if (!module_is_loaded("coresight")) {
-		puts("Driver: in-tree, built in; coretap needs a kernel with CONFIG_CORESIGHT=m or n");
+		puts("Driver: in-tree, built in; coretap needs CONFIG_CORESIGHT=m or n");
 		return;
 	}
 	fputs("Driver: in-tree; for coretap, remove its modules with 'rmmod ", stdout);
