@@ -8,8 +8,8 @@ Q	:= $(if $(V),,@)
 say	= @printf '  %-8s%s\n' $1 $(notdir $2)
 
 model	:= bus catu clock control core device dt etm etm-events etm-trace fault \
-	   formatter link packet power tmc tmc-etr tmc-ram topology tpiu truth \
-	   undriven
+	   formatter irqoff link packet power tmc tmc-etr tmc-ram topology tpiu \
+	   truth undriven
 boards	:= etr-per-core etf-per-core etf-shared-etr mixed clusters legacy \
 	   dma-ranges no-route idle
 tests	:= $(wildcard tests/*.c)

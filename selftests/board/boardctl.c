@@ -67,7 +67,7 @@ int main(int argc, char **argv)
 
 	if (argc < 2)
 		errx(EXIT_USAGE, "usage: present | truth start|stop | accesses [start|stop] |\n"
-		     "\tname DEVICE | state DEVICE | fault DEVICE KIND [off]");
+		     "\tirqoff start|stop | name DEVICE | state DEVICE | fault DEVICE KIND [off]");
 	if (argc > 2 && strchr(argv[2], '/'))
 		argv[2] = resolve(argv[2]);
 

@@ -10,6 +10,7 @@ static struct bus_layout bus;
 static struct device **pages;
 static GPtrArray *devices;
 static GString *access_log;
+static unsigned int accessing_cpu;
 
 void bus_init(const struct bus_layout *layout)
 {
@@ -73,6 +74,7 @@ void bus_access(unsigned int cpu, u64 address, unsigned int size, bool write,
 	if (!dev)
 		violation(&nothing, "no device answers at %#" PRIx64, address);
 
+	accessing_cpu = cpu;
 	if (access_log && access_log->len < LOG_LIMIT)
 		g_string_append_printf(access_log, "%u %s %c %s %" PRIx64 "\n", cpu, dev->name,
 				       write ? 'W' : 'R', device_register_name(dev, offset), value);
@@ -83,6 +85,11 @@ void bus_access(unsigned int cpu, u64 address, unsigned int size, bool write,
 		dev->reads++;
 		device_read(dev, offset, size);
 	}
+}
+
+unsigned int bus_accessing_cpu(void)
+{
+	return accessing_cpu;
 }
 
 u8 *bus_map_dma(const struct device *dev, u64 address, u64 size)

@@ -5,6 +5,7 @@
 #include "bus.h"
 #include "control.h"
 #include "fault.h"
+#include "irqoff.h"
 #include "truth.h"
 
 /* A reader may never come back, so a newer reply takes the oldest's place. */
@@ -40,6 +41,8 @@ static const struct {
 	{ "accesses",		bus_print_counts },
 	{ "accesses start",	bus_start_log },
 	{ "accesses stop",	bus_stop_log },
+	{ "irqoff start",	irqoff_start },
+	{ "irqoff stop",	irqoff_stop },
 };
 
 /* The second word of these names a device, or gives its address after an @. */

@@ -9,10 +9,6 @@
 #include "core.h"
 #include "etm.h"
 
-#define VECTOR_SIZE		0x80
-#define VECTOR_TABLE_SIZE	0x800
-#define VECTOR_FROM_EL0		0x400
-
 struct core {
 	struct device *unit;
 	unsigned int levels;
@@ -98,6 +94,12 @@ bool block_may_reenter(const struct block *block)
 bool block_may_be_vector(const struct block *block)
 {
 	return is_kernel_address(block->address) && block->address % VECTOR_SIZE == 0;
+}
+
+bool block_is_vector(const struct block *block)
+{
+	return block_may_be_vector(block) &&
+	       block->address - host_read(HOST_VBAR) < VECTOR_TABLE_SIZE;
 }
 
 void core_watch(unsigned int cpu, unsigned int levels, struct device *unit)
@@ -215,8 +217,7 @@ void core_enter_block(unsigned int cpu, const struct block *block)
 	}
 
 	if (core->following) {
-		if (block_may_be_vector(block) &&
-		    address - host_read(HOST_VBAR) < VECTOR_TABLE_SIZE)
+		if (block_is_vector(block))
 			take_exception(core, address);
 		else
 			leave_block(core, address, level);

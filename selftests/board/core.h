@@ -7,6 +7,12 @@
 
 #define INSN_SIZE	4UL
 
+#define VECTOR_SIZE		0x80
+#define VECTOR_IRQ		0x80	/* in a group */
+#define VECTOR_GROUP		0x200
+#define VECTOR_FROM_EL0		0x400
+#define VECTOR_TABLE_SIZE	0x800
+
 /* The instructions that take an atom. */
 enum waypoint {
 	WAYPOINT_NONE,
@@ -62,6 +68,7 @@ static inline bool is_kernel_address(u64 address)
 struct block block_describe(u64 address, unsigned int count, u32 last_insn);
 bool block_may_reenter(const struct block *block);
 bool block_may_be_vector(const struct block *block);
+bool block_is_vector(const struct block *block);
 
 /* Reports runs at the exception levels in the mask to a trace unit. */
 void core_watch(unsigned int cpu, unsigned int levels, struct device *unit);

@@ -13,6 +13,7 @@
 #include "bus.h"
 #include "control.h"
 #include "core.h"
+#include "irqoff.h"
 #include "power.h"
 #include "qemu.h"
 #include "topology.h"
@@ -49,6 +50,7 @@ static struct vcpu vcpus[MAX_CPUS];
 static unsigned int vcpu_count;
 static const struct vcpu *caller;
 static bool one_thread;
+static bool watch_all;
 static struct qemu_plugin_scoreboard *gates[GATES];
 static GByteArray *register_value;
 static GPtrArray *blocks;
@@ -70,17 +72,30 @@ static void set_gate(enum gate which, bool open)
 	memset(qemu_plugin_scoreboard_find(gates[which], 0), open, vcpu_count);
 }
 
+static void update_gates(void)
+{
+	unsigned int levels = watch_all ? BIT(0) | BIT(1) : 0;
+
+	for (unsigned int cpu = 0; cpu < vcpu_count; cpu++)
+		levels |= vcpus[cpu].levels;
+	set_gate(GATE_EL0, levels & BIT(0));
+	set_gate(GATE_EL1, levels & BIT(1));
+	set_gate(GATE_VECTOR, levels);
+}
+
 void host_watch(unsigned int cpu, unsigned int levels)
 {
 	if (cpu >= vcpu_count)
 		fatal("the device tree has more CPUs than the machine");
 
 	vcpus[cpu].levels = levels;
-	for (cpu = 0; cpu < vcpu_count; cpu++)
-		levels |= vcpus[cpu].levels;
-	set_gate(GATE_EL0, levels & BIT(0));
-	set_gate(GATE_EL1, levels & BIT(1));
-	set_gate(GATE_VECTOR, levels);
+	update_gates();
+}
+
+void host_watch_all(bool on)
+{
+	watch_all = on;
+	update_gates();
 }
 
 u64 host_read(enum host_register reg)
@@ -109,11 +124,13 @@ static void on_block(unsigned int index, void *block)
 {
 	unsigned int cpu = true_cpu(index);
 
-	if (!core_is_watched(cpu))
+	if (!core_is_watched(cpu) && !irqoff_is_on())
 		return;
 
 	pthread_mutex_lock(&lock);
 	caller = &vcpus[cpu];
+	if (irqoff_is_on())
+		irqoff_enter_block(cpu, block);
 	core_enter_block(cpu, block);
 	pthread_mutex_unlock(&lock);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The states, the formatter and the circular buffer that every TMC has. */
 
+#include "bus.h"
+#include "irqoff.h"
 #include "tmc.h"
 
 const struct reg tmc_registers[] = {
@@ -133,6 +135,7 @@ static void write_ffcr(struct tmc *tmc, u32 value)
 		violation(dev, "FFCR changes the format while it is enabled");
 
 	if (tmc->state == TMC_RUNNING && value & TMC_FFCR_FLUSH) {
+		irqoff_note_flush(bus_accessing_cpu());
 		device_flush_inputs(dev, BIT(0));
 		formatter_pad(&tmc->formatter);
 		if (tmc->memory->flushed)

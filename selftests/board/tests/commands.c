@@ -2,6 +2,7 @@
 /* boardctl's commands, through the mailbox. */
 
 #include "control.h"
+#include "irqoff.h"
 #include "rig.h"
 
 static struct mailbox mailbox;
@@ -61,7 +62,40 @@ static void a_dropped_reply_is_an_error(void)
 	expect(slow_reader.state == MAILBOX_FAILED);
 }
 
+static void run_block(unsigned int cpu, u64 offset, unsigned int count, bool masked)
+{
+	cpu_registers[HOST_VBAR] = 1ULL << 63;
+	cpu_registers[HOST_PSTATE] = masked << 7;
+	irqoff_enter_block(cpu, &(struct block){ .address = 1ULL << 63 | offset, .count = count });
+}
+
+static void flush_etr(void)
+{
+	poke(ETR0 + TMC_FFCR, TMC_FFCR_FORMAT | TMC_FFCR_FLUSH);
+}
+
+static void irqoff_counts_stretches_with_a_flush(void)
+{
+	const u64 code = VECTOR_TABLE_SIZE;
+
+	expect(strstr(ask("irqoff stop"), "not started"));
+	program_etr();
+	poke(ETR0 + TMC_CTL, 1);
+	ask("irqoff start");
+	run_block(0, code, 500, true);
+	run_block(0, code, 400, false);
+	flush_etr();
+	run_block(0, code, 300, true);
+	run_block(0, VECTOR_GROUP + VECTOR_IRQ, 10, true);
+	run_block(1, code, 200, true);
+	flush_etr();
+	run_block(0, VECTOR_GROUP, 20, true);
+	run_block(0, VECTOR_FROM_EL0, 100, true);
+	expect(!strcmp(ask("irqoff stop"), "30\n"));
+}
+
 const struct test control_tests[] = {
+	{ TEST(irqoff_counts_stretches_with_a_flush) },
 	{ TEST(accesses_are_counted_and_logged) },
 	{ TEST(bad_commands_are_refused) },
 	{ TEST(a_dropped_reply_is_an_error) },

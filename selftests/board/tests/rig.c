@@ -29,6 +29,10 @@ void host_watch(unsigned int cpu G_GNUC_UNUSED, unsigned int levels G_GNUC_UNUSE
 {
 }
 
+void host_watch_all(bool on G_GNUC_UNUSED)
+{
+}
+
 u8 *physical(u64 address)
 {
 	return layout.host + (address - RAM);
