@@ -163,10 +163,12 @@ machine_fault()
 {
 	local line
 
-	if line=$(grep -m 1 VIOLATION "$rundir/qemu.log"); then
-		echo "the model was misused: $line"
-	elif line=$(grep -E -m 1 "$complaints" "$rundir/kernel.log"); then
+	# A violation ends QEMU, so any complaint came first. A panic even causes
+	# one, by resetting the machine while an ETR runs.
+	if line=$(grep -E -m 1 "$complaints" "$rundir/kernel.log"); then
 		echo "the kernel complained: $line"
+	elif line=$(grep -m 1 VIOLATION "$rundir/qemu.log"); then
+		echo "the model was misused: $line"
 	elif ((qemu_status == 124)); then
 		echo "the guest hung: no result after $timeout seconds"
 	elif ((qemu_status)); then
