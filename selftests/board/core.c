@@ -51,6 +51,10 @@ struct block block_describe(u64 address, unsigned int count, u32 last_insn)
 							  encodings[i].bits);
 		break;
 	}
+	/* MSR DAIFSet or DAIFClr, and MSR DAIF. */
+	block.sets_masks = (last_insn & 0xfffff0df) == 0xd50340df ||
+			   (last_insn & 0xffffffe0) == 0xd51b4220 ||
+			   block.waypoint == WAYPOINT_ERET;
 	return block;
 }
 

@@ -43,6 +43,7 @@ struct block {
 	u64 address;	/* where it was first seen */
 	unsigned int count;
 	enum waypoint waypoint;
+	bool sets_masks;	/* its last instruction may change PSTATE.I */
 	s32 displacement;	/* of a direct branch */
 };
 

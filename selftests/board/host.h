@@ -27,7 +27,7 @@ u64 host_read(enum host_register reg);
  * every exception while the mask is not empty. Further calls do no harm.
  */
 void host_watch(unsigned int cpu, unsigned int levels);
-/* Asks for irqoff_enter_block() at every block, or no longer. */
+/* Asks for irqoff_enter_block() at every block of the kernel, or no longer. */
 void host_watch_all(bool on);
 
 #endif

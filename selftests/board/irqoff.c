@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whatever changes PSTATE.I also ends a block, so one look at each is enough. */
+/* Whatever changes PSTATE.I also ends a block, so it is read only after those. */
 
 #include <inttypes.h>
 
@@ -10,6 +10,7 @@
 static struct stretch {
 	u64 instructions;
 	bool flushed;
+	bool mask_known;
 } stretches[MAX_CPUS];
 
 static u64 longest;
@@ -34,6 +35,18 @@ static bool came_from_unmasked(const struct block *block)
 	       (block->address & VECTOR_FROM_EL0 || block->address % VECTOR_GROUP == VECTOR_IRQ);
 }
 
+bool irqoff_pass_block(unsigned int cpu, const struct block *block)
+{
+	struct stretch *stretch = &stretches[cpu];
+
+	if (!stretch->mask_known || block_may_be_vector(block))
+		return false;
+	if (stretch->instructions)
+		stretch->instructions += block->count;
+	stretch->mask_known = !block->sets_masks;
+	return true;
+}
+
 void irqoff_enter_block(unsigned int cpu, const struct block *block)
 {
 	bool masked = host_read(HOST_PSTATE) & PSTATE_I;
@@ -42,6 +55,7 @@ void irqoff_enter_block(unsigned int cpu, const struct block *block)
 		end_stretch(&stretches[cpu]);
 	if (masked)
 		stretches[cpu].instructions += block->count;
+	stretches[cpu].mask_known = !block->sets_masks;
 }
 
 void irqoff_note_flush(unsigned int cpu)

@@ -7,8 +7,10 @@
 
 #include "core.h"
 
-/* Needs no lock. While it holds, the host reports every block of every CPU. */
+/* Needs no lock. While it holds, the host reports every block of the kernel. */
 bool irqoff_is_on(void);
+/* Counts a block without the lock, unless it takes irqoff_enter_block(). */
+bool irqoff_pass_block(unsigned int cpu, const struct block *block);
 void irqoff_enter_block(unsigned int cpu, const struct block *block);
 void irqoff_note_flush(unsigned int cpu);
 

@@ -74,7 +74,7 @@ static void set_gate(enum gate which, bool open)
 
 static void update_gates(void)
 {
-	unsigned int levels = watch_all ? BIT(0) | BIT(1) : 0;
+	unsigned int levels = watch_all ? BIT(1) : 0;
 
 	for (unsigned int cpu = 0; cpu < vcpu_count; cpu++)
 		levels |= vcpus[cpu].levels;
@@ -123,13 +123,14 @@ static unsigned int true_cpu(unsigned int index)
 static void on_block(unsigned int index, void *block)
 {
 	unsigned int cpu = true_cpu(index);
+	bool read_mask = irqoff_is_on() && !irqoff_pass_block(cpu, block);
 
-	if (!core_is_watched(cpu) && !irqoff_is_on())
+	if (!core_is_watched(cpu) && !read_mask)
 		return;
 
 	pthread_mutex_lock(&lock);
 	caller = &vcpus[cpu];
-	if (irqoff_is_on())
+	if (read_mask)
 		irqoff_enter_block(cpu, block);
 	core_enter_block(cpu, block);
 	pthread_mutex_unlock(&lock);

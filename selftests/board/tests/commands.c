@@ -64,9 +64,13 @@ static void a_dropped_reply_is_an_error(void)
 
 static void run_block(unsigned int cpu, u64 offset, unsigned int count, bool masked)
 {
+	/* It ends with MSR DAIFSet, #3. */
+	struct block block = block_describe(1ULL << 63 | offset, count, 0xd50343df);
+
 	cpu_registers[HOST_VBAR] = 1ULL << 63;
 	cpu_registers[HOST_PSTATE] = masked << 7;
-	irqoff_enter_block(cpu, &(struct block){ .address = 1ULL << 63 | offset, .count = count });
+	if (!irqoff_pass_block(cpu, &block))
+		irqoff_enter_block(cpu, &block);
 }
 
 static void flush_etr(void)
@@ -76,7 +80,7 @@ static void flush_etr(void)
 
 static void irqoff_counts_stretches_with_a_flush(void)
 {
-	const u64 code = VECTOR_TABLE_SIZE;
+	const u64 code = VECTOR_TABLE_SIZE + INSN_SIZE;
 
 	expect(strstr(ask("irqoff stop"), "not started"));
 	program_etr();
@@ -90,8 +94,9 @@ static void irqoff_counts_stretches_with_a_flush(void)
 	run_block(1, code, 200, true);
 	flush_etr();
 	run_block(0, VECTOR_GROUP, 20, true);
+	run_block(0, code, 3, true);
 	run_block(0, VECTOR_FROM_EL0, 100, true);
-	expect(!strcmp(ask("irqoff stop"), "30\n"));
+	expect(!strcmp(ask("irqoff stop"), "33\n"));
 }
 
 const struct test control_tests[] = {
