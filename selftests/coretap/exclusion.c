@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Users that cannot share the hardware get EBUSY, and leave each other alone. */
 #include <pthread.h>
-#include <stdatomic.h>
 
 #include "event.h"
 #include "workload.h"
@@ -22,7 +21,6 @@ struct race {
 	const char *unit;
 	int cpu;
 	pthread_barrier_t barrier;
-	atomic_int arrivals;
 	int sysfs_error;
 };
 
@@ -99,14 +97,12 @@ TEST_F(users, the_second_of_perf_and_sysfs_is_refused)
 	EXPECT_EQ(try_open(&self->attr, 0, -1), EBUSY);
 }
 
-/* Both sides leave together; each is given a head start in some rounds. */
+/* Each side is held back in every other round, by up to half a millisecond. */
 static void line_up(struct race *race, int round, int side)
 {
-	atomic_fetch_add(&race->arrivals, 1);
-	while (atomic_load(&race->arrivals) < 2 * (round + 1))
-		give_way();
-	for (int i = round % 2 == side ? round % 32 : 0; i > 0; i--)
-		give_way();
+	pthread_barrier_wait(&race->barrier);
+	if (round % 2 == side && round % 100 > 1)
+		usleep(round % 100 * 5);
 }
 
 static void *race_by_sysfs(void *data)

@@ -140,12 +140,14 @@ fails_during_a_trace()
 	local faults
 
 	pick "$1"
+	((${#cpus[@]} > 2)) || skip "needs three CPUs"
 	[[ $2 != mem-error || $device == tmc_etr* ]] || skip "needs an ETR on CPU$cpu"
 	faults=$(counter "${sinks[cpu]}" gaps_fault)
 	at_exit boardctl fault "$part" "$2" off
 	stay_on_first_cpu
-	record_steps failing.data per-thread "run=boardctl fault $part $2" \
-		"cpu=$cpu" tock=500 "cpu=${cpus[0]}" tick=500
+	# Whole CPUs, so that the hardware is running when it fails.
+	record_steps failing.data "cpus=$cpu,${cpus[-1]}" "run=boardctl fault $part $2" \
+		"cpu=$cpu" tock=500 "cpu=${cpus[-1]}" tick=500
 
 	expect_log "CPU$cpu: $device $3"
 	expect_above gaps_fault "$(counter "${sinks[cpu]}" gaps_fault)" "$faults"
