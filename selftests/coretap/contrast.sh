@@ -20,6 +20,11 @@ use_intree_on_mixed_sinks()
 		skip "needs Linux 7.3; the in-tree driver of 6.12 oopses on mixed sinks"
 	use_intree
 	recorder=perf
+
+	# It gives one buffer to all ETRs, and warns if one cannot follow its tables.
+	for sink in "$devices"/tmc_etr*; do
+		write_file "$sink/buf_mode_preferred" flat
+	done
 }
 
 intree_loses_the_cpus_with_another_kind_of_sink()
