@@ -73,7 +73,16 @@ private_sinks_trace_every_cpu()
 a_shared_sink_runs_out_of_ids()
 {
 	need_sinks shared
-	expect_no_ids "$1"
+	if [ "$1" = perf ]; then
+		expect_no_ids perf
+		return
+	fi
+
+	# coretap warns of the CPUs that are refused, and records the rest.
+	record coretap -- "${hop[@]}" 2> errors
+	expect_match 'trace IDs' errors
+	! grep -i memory errors || fail "the warning blames memory"
+	expect_calls coretap many.data $((trace_ids * calls_per_cpu))
 }
 
 a_shared_sink_traces_fewer_cpus()
