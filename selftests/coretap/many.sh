@@ -88,7 +88,8 @@ a_shared_sink_runs_out_of_ids()
 a_shared_sink_traces_fewer_cpus()
 {
 	need_sinks shared
-	record "$1" -C "$few" -- taskset -c "$few" "${hop[@]}"
+	# Whole CPUs are traced, recorder and all, which takes larger rings.
+	record "$1" -m 8,1024 -C "$few" -- taskset -c "$few" "${hop[@]}"
 	expect_both_decode "$few_calls"
 }
 
