@@ -7,9 +7,9 @@ GUEST_CC ?= aarch64-linux-gnu-gcc
 Q	:= $(if $(V),,@)
 say	= @printf '  %-8s%s\n' $1 $(notdir $2)
 
-model	:= bus catu clock control core device dt etm etm-events etm-trace fault \
-	   formatter irqoff link packet power tmc tmc-etr tmc-ram topology tpiu \
-	   truth undriven
+model	:= bus catu clock control core device dt etm etm-events etm-filter \
+	   etm-trace fault formatter irqoff link packet power tmc tmc-etr tmc-ram \
+	   topology tpiu truth undriven
 boards	:= etr-per-core etf-per-core etf-shared-etr mixed clusters legacy \
 	   dma-ranges no-route idle
 tests	:= $(wildcard tests/*.c)

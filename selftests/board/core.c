@@ -9,6 +9,8 @@
 #include "core.h"
 #include "etm.h"
 
+#define PAGE_SIZE	0x1000
+
 struct core {
 	struct device *unit;
 	unsigned int levels;
@@ -51,6 +53,9 @@ struct block block_describe(u64 address, unsigned int count, u32 last_insn)
 							  encodings[i].bits);
 		break;
 	}
+	/* BL and BLR. */
+	block.links = (last_insn & 0xfc000000) == 0x94000000 ||
+		      (last_insn & 0xfffffc1f) == 0xd63f0000;
 	/* MSR DAIFSet or DAIFClr, and MSR DAIF. */
 	block.sets_masks = (last_insn & 0xfffff0df) == 0xd50340df ||
 			   (last_insn & 0xffffffe0) == 0xd51b4220 ||
@@ -189,6 +194,7 @@ static void leave_block(struct core *core, u64 next, unsigned int next_level)
 		return;
 
 	run->waypoint = block->waypoint;
+	run->links = block->links;
 	run->taken = block->waypoint != WAYPOINT_CONDITIONAL || next != block_end(block);
 	etm_trace(core->unit, run);
 	begin_run(core, next, next_level);
@@ -207,6 +213,28 @@ static void take_exception(struct core *core, u64 vector)
 	begin_run(core, vector, 1);
 }
 
+/*
+ * One translation serves every address that maps its page, and asking for the
+ * PC is slow. The place in the page mostly tells which way the last block went.
+ */
+static u64 locate(const struct core *core, const struct block *block)
+{
+	const struct block *last = &core->block;
+	u64 ahead = last->address + (block->address - last->address) % PAGE_SIZE;
+	u64 target = block_target(last);
+	bool went_ahead = ahead <= block_end(last);
+	bool branched = (block->address - target) % PAGE_SIZE == 0;
+
+	if (core->following && !core->run.level && last->waypoint != WAYPOINT_INDIRECT &&
+	    last->waypoint != WAYPOINT_ERET && block_end(last) - last->address < PAGE_SIZE) {
+		if (branched && (!went_ahead || ahead == target))
+			return target;
+		if (went_ahead && !branched)
+			return ahead;
+	}
+	return host_read(HOST_PC);
+}
+
 void core_enter_block(unsigned int cpu, const struct block *block)
 {
 	struct core *core = &cores[cpu];
@@ -214,8 +242,7 @@ void core_enter_block(unsigned int cpu, const struct block *block)
 	unsigned int level = 1;
 
 	if (!is_kernel_address(address)) {
-		/* One translation serves every address that maps its page. */
-		address = host_read(HOST_PC);
+		address = locate(core, block);
 		/* The kernel runs low too, from its identity map. */
 		level = core->following && !core->run.level ? 0 : host_read(HOST_PSTATE) >> 2 & 3;
 	}

@@ -43,6 +43,7 @@ struct block {
 	u64 address;	/* where it was first seen */
 	unsigned int count;
 	enum waypoint waypoint;
+	bool links;
 	bool sets_masks;	/* its last instruction may change PSTATE.I */
 	s32 displacement;	/* of a direct branch */
 };
@@ -55,6 +56,7 @@ struct run {
 	unsigned int level;
 	bool after_gap;		/* what ran just before was not reported */
 	bool taken;
+	bool links;		/* the waypoint is a call */
 	enum waypoint waypoint;
 	enum exception exception;
 };

@@ -73,6 +73,7 @@ void device_reset(struct device *dev)
 	memset(dev->written, 0, sizeof(dev->written));
 	memset(dev->window, 0, CS_ITCTRL);
 	dev->faults &= ~FAULT_WARM_BOOT;
+	dev->lag = 0;
 	if (!dev->ops->reset)
 		return;
 
@@ -148,7 +149,13 @@ static const struct reg *check_access(const struct device *dev, const char *verb
 
 void device_read(struct device *dev, unsigned int offset, unsigned int size)
 {
-	check_access(dev, "read", offset, size);
+	const struct reg *reg = check_access(dev, "read", offset, size);
+
+	if (dev->lag && reg && reg->flags & REG_POLLED) {
+		dev->lag--;
+		if (!dev->lag)
+			dev->ops->settle(dev);
+	}
 	if (dev->ops->read)
 		dev->ops->read(dev, offset);
 }
@@ -204,12 +211,25 @@ void device_write(struct device *dev, unsigned int offset, unsigned int size, u6
 		write_word(dev, offset + 4, value >> 32);
 }
 
+bool device_delay(struct device *dev)
+{
+	dev->lag = dev->faults & FAULT_SLOW ? SLOW_POLLS : 0;
+	return dev->lag;
+}
+
+void device_require(const struct device *dev, unsigned int offset)
+{
+	if (!dev->written[offset / 4])
+		violation(dev, "enabled with %s never programmed",
+			  device_register_name(dev, offset));
+}
+
 void device_require_settings(const struct device *dev)
 {
 	for (unsigned int i = 0; i < DEVICE_TABLES; i++)
 		for (const struct reg *reg = dev->ops->registers[i]; reg && reg->name; reg++)
-			if (reg->flags & REG_REQUIRED && !dev->written[reg->offset / 4])
-				violation(dev, "enabled with %s never programmed", reg->name);
+			if (reg->flags & REG_REQUIRED)
+				device_require(dev, reg->offset);
 }
 
 static void require_trace_clock(const struct device *dev)

@@ -12,6 +12,9 @@
 #define DEVICE_PORTS	8
 #define DEVICE_TABLES	3
 
+/* Linux gives up after 100. */
+#define SLOW_POLLS	40
+
 /* Management registers, the same in every component. */
 #define CS_ITCTRL	0xf00
 #define CS_CLAIMSET	0xfa0
@@ -42,6 +45,7 @@ enum reg_flags {
 	REG_NO_LOCK	= BIT(3),	/* outside the software lock */
 	REG_NO_OS_LOCK	= BIT(4),
 	REG_REQUIRED	= BIT(5),	/* UNKNOWN at reset, yet always in use */
+	REG_POLLED	= BIT(6),	/* reading it brings a slow device nearer to settling */
 	REG_SETTING	= REG_WRITABLE | REG_IDLE_ONLY,
 };
 
@@ -59,6 +63,8 @@ enum fault {
 	FAULT_FORBIDDEN	= BIT(2),
 	FAULT_STUCK	= BIT(3),
 	FAULT_MEM_ERROR	= BIT(4),
+	FAULT_SLOW	= BIT(5),
+	FAULT_OVERFLOW	= BIT(6),
 	FAULTS_OF_CLAIMS = FAULT_DEBUGGER | FAULT_WARM_BOOT,
 };
 
@@ -85,6 +91,10 @@ struct device_ops {
 	void (*reset)(struct device *dev);
 	/* Brings the status registers up to date with the faults. */
 	void (*show)(struct device *dev);
+	/* Finishes what device_delay() put off. */
+	void (*settle)(struct device *dev);
+	/* Adds lines of its own to "boardctl state". */
+	void (*print_state)(const struct device *dev, GString *reply);
 	/* Gives a device that was just reset the state that a warm boot leaves. */
 	void (*leave_running)(struct device *dev);
 	bool (*enabled)(const struct device *dev);
@@ -131,6 +141,7 @@ struct device {
 	bool sending;
 	bool flushing;
 	unsigned int faults;
+	unsigned int lag;	/* polls until it settles */
 	u64 wipes;
 	u64 reads;
 	u64 writes;
@@ -165,6 +176,9 @@ const struct reg *device_register(const struct device *dev, unsigned int offset)
 const char *device_register_name(const struct device *dev, unsigned int offset);
 void device_read(struct device *dev, unsigned int offset, unsigned int size);
 void device_write(struct device *dev, unsigned int offset, unsigned int size, u64 value);
+/* Has a slow device settle only after many polls. Returns false for any other. */
+bool device_delay(struct device *dev);
+void device_require(const struct device *dev, unsigned int offset);
 void device_require_settings(const struct device *dev);
 void device_send(struct device *dev, unsigned int port, u8 id,
 		 const u8 *data, size_t size);

@@ -1,65 +1,212 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The trace unit's counters and resource selectors, evaluated once a run. */
+/*
+ * The trace unit's counters, sequencer and resource selectors, exact to the
+ * cycle. The resources have so few states that each event is a truth table.
+ */
 
 #include "etm.h"
 
-#define EVENT_PAIR	BIT(7)
 #define EVENT_SELECTOR	0x1f
+#define EVENT_PAIR_MASK	0xf
 
-/* Takes an event field in the low byte. Selectors 0 and 1 are false and true. */
-bool etm_event(const struct etm *etm, u32 event)
+/* A state has a bit for each counter that signals zero, below the sequencer's state. */
+#define STATES		(ETM_SEQUENCER_STATES << ETM_COUNTERS)
+#define NEVER		0
+#define ALWAYS		(BIT(STATES) - 1)
+
+#define COUNTER_MASK	0xffff
+
+static void require_resources(const struct device *dev, u32 resources)
 {
-	unsigned int selector = event & EVENT_SELECTOR;
-	u32 control, counters;
-
-	if (event & EVENT_PAIR)
-		violation(&etm->dev, "pairs of resource selectors are not modelled");
-	if (selector < 2)
-		return selector;
-	if (selector >= ETM_SELECTORS || !etm->dev.written[TRCRSCTLR(selector) / 4])
-		violation(&etm->dev, "an event uses selector %u, which is not programmed",
-			  selector);
-
-	control = reg_get(&etm->dev, TRCRSCTLR(selector));
-	counters = control % BIT(ETM_COUNTERS);
-	if (control & 0xffff && (control & 0xfffff) != (TRCRSCTLR_COUNTERS | counters))
-		violation(&etm->dev, "the resources of selector %u (%#x) are not modelled",
-			  selector, control);
-	return !!(counters & etm->counters_at_zero) != !!(control & TRCRSCTLR_INV);
-}
-
-/* Returns whether the counter signalled zero during these cycles. */
-static bool advance(struct etm *etm, unsigned int n, u32 cycles)
-{
-	struct device *dev = &etm->dev;
-	u32 control = reg_get(dev, TRCCNTCTLR(n));
-	u32 reload = reg_get(dev, TRCCNTRLDVR(n)) & 0xffff;
-	u32 value = reg_get(dev, TRCCNTVR(n)) & 0xffff;
-	bool self_reload = control & TRCCNTCTLR_RLDSELF;
-	bool wrapped = false;
-
-	if (control & TRCCNTCTLR_CHAIN)
-		violation(dev, "chained counters are not modelled");
-
-	if (etm_event(etm, control >> 8)) {
-		value = reload;
-	} else if (etm_event(etm, control)) {
-		wrapped = cycles > value;
-		if (!wrapped)
-			value -= cycles;
-		else
-			value = self_reload ? reload - (cycles - value - 1) % (reload + 1) : 0;
+	for (unsigned int n = 0; n < ETM_COUNTERS; n++) {
+		if (resources & BIT(n)) {
+			device_require(dev, TRCCNTRLDVR(n));
+			device_require(dev, TRCCNTCTLR(n));
+			device_require(dev, TRCCNTVR(n));
+		}
 	}
-	reg_set(dev, TRCCNTVR(n), value);
-	return self_reload ? wrapped : !value;
+	if (resources >= TRCRSCTLR_STATE(0)) {
+		for (unsigned int n = 0; n < ETM_SEQUENCER_STATES - 1; n++)
+			device_require(dev, TRCSEQEVR(n));
+		device_require(dev, TRCSEQRSTEVR);
+		device_require(dev, TRCSEQSTR);
+	}
 }
 
-void etm_count(struct etm *etm, u32 cycles)
+static u32 selector_table(const struct device *dev, unsigned int selector)
 {
-	unsigned int at_zero = 0;
+	const u32 known = (BIT(ETM_COUNTERS) - 1) |
+			  (TRCRSCTLR_STATE(ETM_SEQUENCER_STATES) - TRCRSCTLR_STATE(0));
+	u32 control, resources, table = NEVER;
+
+	if (selector < 2)
+		return selector ? ALWAYS : NEVER;
+	if (selector >= ETM_SELECTORS || !dev->written[TRCRSCTLR(selector) / 4])
+		violation(dev, "an event uses selector %u, which is not programmed", selector);
+
+	control = reg_get(dev, TRCRSCTLR(selector));
+	resources = control & known;
+	if (control & 0xffff && (control & 0xfffff) != (TRCRSCTLR_COUNTERS | resources))
+		violation(dev, "the resources of selector %u (%#x) are not modelled",
+			  selector, control);
+	require_resources(dev, resources);
+
+	for (unsigned int state = 0; state < STATES; state++)
+		if (resources & state % BIT(ETM_COUNTERS) ||
+		    resources & TRCRSCTLR_STATE(state >> ETM_COUNTERS))
+			table |= BIT(state);
+	return control & TRCRSCTLR_INV ? table ^ ALWAYS : table;
+}
+
+/* Takes an event field in the low byte. */
+static u32 event_table(const struct device *dev, u32 event)
+{
+	unsigned int first = 2 * (event & EVENT_PAIR_MASK);
+	u32 table;
+
+	if (!(event & ETM_EVENT_PAIR))
+		return selector_table(dev, event & EVENT_SELECTOR);
+	if (!first)
+		violation(dev, "an event uses the reserved selector pair 0");
+
+	table = selector_table(dev, first) & selector_table(dev, first + 1);
+	return reg_get(dev, TRCRSCTLR(first)) & TRCRSCTLR_PAIRINV ? table ^ ALWAYS : table;
+}
+
+void etm_events_start(struct etm *etm)
+{
+	struct etm_events *events = &etm->events;
+	const struct device *dev = &etm->dev;
+	u32 others;
+
+	events->view = event_table(dev, reg_get(dev, TRCVICTLR));
+	events->timestamp = event_table(dev, reg_get(dev, TRCTSCTLR));
+	events->restart = event_table(dev, reg_get(dev, TRCSEQRSTEVR));
+	others = events->restart;
+	for (unsigned int n = 0; n < ETM_SEQUENCER_STATES - 1; n++) {
+		events->forward[n] = event_table(dev, reg_get(dev, TRCSEQEVR(n)));
+		events->backward[n] = event_table(dev, reg_get(dev, TRCSEQEVR(n)) >> 8);
+		others |= events->forward[n] | events->backward[n];
+	}
+	events->sequencer_moves = others;
+
+	for (unsigned int n = 0; n < ETM_COUNTERS; n++) {
+		u32 control = reg_get(dev, TRCCNTCTLR(n));
+
+		if (control & TRCCNTCTLR_CHAIN)
+			violation(dev, "chained counters are not modelled");
+		events->count[n] = event_table(dev, control);
+		events->reload[n] = event_table(dev, control >> 8);
+		others |= events->reload[n] | (n ? events->count[n] : NEVER);
+	}
+	events->only_a_timer = !others && events->view == ALWAYS && events->count[0] == ALWAYS &&
+			       reg_get(dev, TRCCNTCTLR(0)) & TRCCNTCTLR_RLDSELF;
+}
+
+static bool fires(u32 table, unsigned int state)
+{
+	return table & BIT(state);
+}
+
+static u32 counter_value(const struct device *dev, unsigned int n)
+{
+	return reg_get(dev, TRCCNTVR(n)) & COUNTER_MASK;
+}
+
+static u32 reload_value(const struct device *dev, unsigned int n)
+{
+	return reg_get(dev, TRCCNTRLDVR(n)) & COUNTER_MASK;
+}
+
+static bool reloads_itself(const struct device *dev, unsigned int n)
+{
+	return reg_get(dev, TRCCNTCTLR(n)) & TRCCNTCTLR_RLDSELF;
+}
+
+/* A normal counter signals while it is zero; the other kind, as it reloads itself. */
+static unsigned int current_state(const struct etm *etm)
+{
+	const struct device *dev = &etm->dev;
+	unsigned int state = reg_get(dev, TRCSEQSTR) % ETM_SEQUENCER_STATES << ETM_COUNTERS;
 
 	for (unsigned int n = 0; n < ETM_COUNTERS; n++)
-		if (advance(etm, n, cycles))
-			at_zero |= BIT(n);
-	etm->counters_at_zero = at_zero;
+		if (!counter_value(dev, n) && !reloads_itself(dev, n))
+			state |= BIT(n);
+	for (unsigned int n = 0; n < ETM_COUNTERS; n++)
+		if (!counter_value(dev, n) && fires(etm->events.count[n], state) &&
+		    !fires(etm->events.reload[n], state))
+			state |= BIT(n);
+	return state;
+}
+
+/* It can pass several states in a cycle, and going forward has priority. */
+static bool move_sequencer(struct etm *etm, unsigned int state)
+{
+	const struct etm_events *events = &etm->events;
+	unsigned int from = state >> ETM_COUNTERS, to = from;
+
+	while (to < ETM_SEQUENCER_STATES - 1 && fires(events->forward[to], state))
+		to++;
+	while (to && fires(events->backward[to - 1] & ~events->forward[to - 1], state))
+		to--;
+	if (fires(events->restart, state))
+		to = 0;
+	reg_set(&etm->dev, TRCSEQSTR, to);
+	return to != from;
+}
+
+/* Linux has this counter fire every other cycle, which is too often to stop for. */
+static void run_timer(struct etm *etm, unsigned int state, u32 cycles)
+{
+	struct device *dev = &etm->dev;
+	u32 value = counter_value(dev, 0), reload = reload_value(dev, 0);
+	u32 table = etm->events.timestamp;
+
+	if (value || (cycles > 1 && reload))
+		etm->timestamp_requested |= fires(table, state & ~BIT(0));
+	if (cycles > value) {
+		etm->timestamp_requested |= fires(table, state | BIT(0));
+		value = reload - (cycles - value - 1) % (reload + 1);
+	} else {
+		value -= cycles;
+	}
+	reg_set(dev, TRCCNTVR(0), value);
+}
+
+bool etm_view_event(const struct etm *etm)
+{
+	return etm->events.view == ALWAYS || fires(etm->events.view, current_state(etm));
+}
+
+u32 etm_count(struct etm *etm, u32 cycles)
+{
+	const struct etm_events *events = &etm->events;
+	unsigned int state = current_state(etm);
+	struct device *dev = &etm->dev;
+	unsigned int falling = 0;
+
+	if (events->only_a_timer) {
+		run_timer(etm, state, cycles);
+		return cycles;
+	}
+
+	etm->timestamp_requested |= fires(events->timestamp, state);
+	if (events->sequencer_moves && move_sequencer(etm, state))
+		cycles = 1;
+	for (unsigned int n = 0; n < ETM_COUNTERS; n++) {
+		u32 value = counter_value(dev, n);
+
+		if (fires(events->reload[n], state) || (state & BIT(n) && reloads_itself(dev, n))) {
+			if (value != reload_value(dev, n))
+				cycles = 1;
+			reg_set(dev, TRCCNTVR(n), reload_value(dev, n));
+		} else if (value && fires(events->count[n], state)) {
+			cycles = MIN(cycles, value);
+			falling |= BIT(n);
+		}
+	}
+	for (unsigned int n = 0; n < ETM_COUNTERS; n++)
+		if (falling & BIT(n))
+			reg_set(dev, TRCCNTVR(n), counter_value(dev, n) - cycles);
+	return cycles;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Decides which runs the unit traces, and which packets describe them. */
+/* Decides which packets describe the runs that are in view. */
 
 #include "etm.h"
 #include "truth.h"
@@ -10,6 +10,10 @@
 /* The architecture lets a unit merge timestamp requests that come too fast. */
 #define TIMESTAMP_SPACING	32
 
+/* Under the fault, the FIFO overflows after so many bytes and misses so many runs. */
+#define OVERFLOW_SPACING	3000
+#define OVERFLOW_RUNS		50
+
 /* One clock for all units. It ticks with each instruction that any observes. */
 static u64 system_time = 1ULL << 32;
 
@@ -19,6 +23,8 @@ static void drain(struct etm *etm)
 
 	device_send(&etm->dev, 0, reg_get(&etm->dev, TRCTRACEIDR), enc->bytes, enc->size);
 	etm->since_sync += enc->size;
+	if (etm->dev.faults & FAULT_OVERFLOW)
+		etm->since_overflow += enc->size;
 	enc->size = 0;
 }
 
@@ -30,12 +36,26 @@ void etm_flush(struct device *dev)
 	drain(etm);
 }
 
+/* Zero stands for a count that is unknown, or too much for the counter. */
+static u32 counted_cycles(const struct etm *etm)
+{
+	return etm->since_cycle_count < ETM_CYCLE_LIMIT ? etm->since_cycle_count : 0;
+}
+
 static void timestamp(struct etm *etm)
 {
 	if (reg_get(&etm->dev, TRCCONFIGR) & TRCCONFIGR_TS)
-		packet_timestamp(&etm->encoder, system_time);
+		packet_timestamp(&etm->encoder, system_time, counted_cycles(etm));
 	etm->timestamp_requested = false;
 	etm->since_timestamp = 0;
+}
+
+/* What a decoder does at a Trace Info or a Trace On. */
+static void forget_place(struct etm *etm)
+{
+	etm->knows_context = false;
+	etm->knows_address = false;
+	etm->return_count = 0;
 }
 
 static void synchronize(struct etm *etm)
@@ -43,14 +63,17 @@ static void synchronize(struct etm *etm)
 	etm_flush(&etm->dev);
 	packet_sync(&etm->encoder);
 	etm->since_sync = 0;
-	etm->knows_context = false;
-	etm->knows_address = false;
+	forget_place(etm);
 }
 
 void etm_trace_start(struct etm *etm)
 {
+	bool counts_cycles = reg_get(&etm->dev, TRCCONFIGR) & TRCCONFIGR_CCI;
+
+	etm->encoder.threshold = counts_cycles ? reg_get(&etm->dev, TRCCCCTLR) : 0;
+	etm->since_cycle_count = ETM_CYCLE_LIMIT;
+	etm->runs_to_drop = 0;
 	etm->tracing = false;
-	etm->counters_at_zero = 0;
 	synchronize(etm);
 }
 
@@ -61,13 +84,21 @@ static bool sync_is_due(const struct etm *etm)
 	return period && etm->since_sync + etm->encoder.size >= BIT(period);
 }
 
-static bool is_in_view(const struct etm *etm, const struct run *run)
+static void push_return(struct etm *etm, u64 address)
 {
-	u32 control = reg_get(&etm->dev, TRCVICTLR);
+	memmove(etm->returns + 1, etm->returns, sizeof(etm->returns) - sizeof(address));
+	etm->returns[0] = address;
+	etm->return_count = MIN(etm->return_count + 1, ETM_RETURN_STACK);
+}
 
-	return !(etm->dev.faults & FAULT_FORBIDDEN) &&
-	       !(control & BIT(TRCVICTLR_EXCLUDE_SHIFT + run->level)) &&
-	       control & TRCVICTLR_STARTED && etm_event(etm, control);
+/* A branch to anywhere else leaves the stack as it is. */
+static bool pop_return(struct etm *etm, u64 address)
+{
+	if (!etm->return_count || etm->returns[0] != address)
+		return false;
+	memmove(etm->returns, etm->returns + 1, sizeof(etm->returns) - sizeof(address));
+	etm->return_count--;
+	return true;
 }
 
 /* Sends whatever a decoder lacks to find the run's first instruction. */
@@ -78,9 +109,10 @@ static void trace_beginning(struct etm *etm, const struct run *run)
 
 	if (!etm->tracing || run->after_gap) {
 		packet_trace_on(enc);
-		etm->knows_context = false;
-		etm->knows_address = false;
+		forget_place(etm);
 	}
+	if (etm->may_return && pop_return(etm, run->address))
+		etm->knows_address = true;
 
 	context.has_id = reg_get(&etm->dev, TRCCONFIGR) & TRCCONFIGR_CID &&
 			 (!etm->knows_context || context.id != etm->context.id);
@@ -104,40 +136,76 @@ static void trace_ending(struct etm *etm, const struct run *run)
 {
 	struct encoder *enc = &etm->encoder;
 	bool changes_level = run->exception || run->waypoint == WAYPOINT_ERET;
+	u64 end = run->address + run->count * INSN_SIZE;
+	bool indirect = run->waypoint == WAYPOINT_INDIRECT;
+	bool broadcast = run->taken && etm_broadcasts(etm, end - INSN_SIZE, run->level);
 
 	if (run->exception)
-		packet_exception(enc, run->exception, run->address + run->count * INSN_SIZE);
+		packet_exception(enc, run->exception, end);
 	else
 		packet_atom(enc, run->taken);
 	if (run->waypoint == WAYPOINT_ERET)
 		packet_exception_return(enc);
+	if (enc->threshold && etm->since_cycle_count >= enc->threshold) {
+		packet_cycle_count(enc, counted_cycles(etm));
+		etm->since_cycle_count = 0;
+	}
 
-	etm->knows_address = !changes_level && run->waypoint != WAYPOINT_INDIRECT;
+	if (run->links && reg_get(&etm->dev, TRCCONFIGR) & TRCCONFIGR_RS)
+		push_return(etm, end);
+	etm->may_return = indirect && !run->links && !broadcast;
+	etm->knows_address = !changes_level && !indirect && !broadcast;
 	if (changes_level ||
 	    (etm->timestamp_requested && etm->since_timestamp >= TIMESTAMP_SPACING))
 		timestamp(etm);
 }
 
-void etm_trace(struct device *dev, const struct run *run)
+/* Says whether the next run is lost. Trace starts afresh after the last that is. */
+static bool is_overflowing(struct etm *etm)
+{
+	if (etm->since_overflow >= OVERFLOW_SPACING) {
+		packet_overflow(&etm->encoder);
+		etm->since_overflow = 0;
+		etm->runs_to_drop = OVERFLOW_RUNS;
+		etm->overflows++;
+	}
+	if (!etm->runs_to_drop)
+		return false;
+	if (!--etm->runs_to_drop)
+		etm_trace_start(etm);
+	return true;
+}
+
+/*
+ * Trace can begin at any instruction, but only a waypoint or an exception can
+ * end it. So all of a run is traced from the first instruction that is in view.
+ */
+void etm_trace(struct device *dev, const struct run *whole)
 {
 	struct etm *etm = (struct etm *)dev;
+	struct run run = *whole;
+	u32 skipped;
 
-	etm_count(etm, run->count);
-	if (!is_in_view(etm, run)) {
-		system_time += run->count;
+	if (!etm_filter(etm, whole, &skipped) || dev->faults & FAULT_FORBIDDEN ||
+	    is_overflowing(etm)) {
+		system_time += whole->count;
+		etm->since_cycle_count += whole->count;
 		etm->tracing = false;
 		return;
 	}
-	truth_record(etm->cpu, run);
+	run.address += skipped * INSN_SIZE;
+	run.count -= skipped;
+	run.after_gap |= skipped > 0;
+	truth_record(etm->cpu, &run);
 
 	if (sync_is_due(etm))
 		synchronize(etm);
-	trace_beginning(etm, run);
+	trace_beginning(etm, &run);
 
-	system_time += run->count + 1;
-	etm->since_timestamp += run->count;
-	etm->timestamp_requested |= etm_event(etm, reg_get(dev, TRCTSCTLR));
-	trace_ending(etm, run);
+	system_time += whole->count + 1;
+	etm->since_timestamp += run.count;
+	etm->since_cycle_count += whole->count;
+	trace_ending(etm, &run);
 
 	if (etm->encoder.size >= FIFO_THRESHOLD)
 		drain(etm);

@@ -4,6 +4,8 @@
  * a driver has as much to program as on silicon.
  */
 
+#include <inttypes.h>
+
 #include "dt.h"
 #include "etm.h"
 #include "power.h"
@@ -21,7 +23,8 @@
 #define TRCPDSR_POWER		BIT(0)
 #define TRCPDSR_STICKY		BIT(1)
 #define TRCPDSR_OS_LOCKED	BIT(5)
-#define TRCCONFIGR_KNOWN	(TRCCONFIGR_RES1 | TRCCONFIGR_CID | TRCCONFIGR_TS)
+#define TRCCONFIGR_KNOWN	(TRCCONFIGR_RES1 | TRCCONFIGR_BB | TRCCONFIGR_CCI | \
+				 TRCCONFIGR_CID | TRCCONFIGR_TS)
 #define TRACE_ID_LIMIT		0x70
 
 /*
@@ -33,7 +36,7 @@
 static const struct reg etm_registers[] = {
 	{ "TRCPRGCTLR",		TRCPRGCTLR,	1, REG_WRITABLE },
 	{ "TRCPROCSELR",	0x008,		1, REG_SETTING },
-	{ "TRCSTATR",		TRCSTATR,	1, REG_RO },
+	{ "TRCSTATR",		TRCSTATR,	1, REG_POLLED },
 	{ "TRCCONFIGR",		TRCCONFIGR,	1, REG_SETTING | REG_REQUIRED },
 	{ "TRCAUXCTLR",		0x018,		1, REG_SETTING },
 	{ "TRCEVENTCTL0R",	TRCEVENTCTL0R,	1, REG_SETTING | REG_REQUIRED },
@@ -41,15 +44,15 @@ static const struct reg etm_registers[] = {
 	{ "TRCSTALLCTLR",	TRCSTALLCTLR,	1, REG_SETTING | REG_REQUIRED },
 	{ "TRCTSCTLR",		TRCTSCTLR,	1, REG_SETTING | REG_REQUIRED },
 	{ "TRCSYNCPR",		TRCSYNCPR,	1, REG_SETTING | REG_REQUIRED },
-	{ "TRCCCCTLR",		0x038,		1, REG_SETTING },
-	{ "TRCBBCTLR",		0x03c,		1, REG_SETTING },
+	{ "TRCCCCTLR",		TRCCCCTLR,	1, REG_SETTING },
+	{ "TRCBBCTLR",		TRCBBCTLR,	1, REG_SETTING },
 	{ "TRCTRACEIDR",	TRCTRACEIDR,	1, REG_SETTING | REG_REQUIRED },
 	{ "TRCVICTLR",		TRCVICTLR,	1, REG_SETTING | REG_REQUIRED },
 	{ "TRCVIIECTLR",	TRCVIIECTLR,	1, REG_SETTING | REG_REQUIRED },
 	{ "TRCVISSCTLR",	TRCVISSCTLR,	1, REG_SETTING | REG_REQUIRED },
-	{ "TRCSEQEVR",		0x100,		3, REG_SETTING },
-	{ "TRCSEQRSTEVR",	0x118,		1, REG_SETTING },
-	{ "TRCSEQSTR",		0x11c,		1, REG_SETTING },
+	{ "TRCSEQEVR",		TRCSEQEVR(0),	ETM_SEQUENCER_STATES - 1, REG_SETTING },
+	{ "TRCSEQRSTEVR",	TRCSEQRSTEVR,	1, REG_SETTING },
+	{ "TRCSEQSTR",		TRCSEQSTR,	1, REG_SETTING },
 	{ "TRCEXTINSELR",	0x120,		1, REG_SETTING },
 	{ "TRCCNTRLDVR",	TRCCNTRLDVR(0),	ETM_COUNTERS, REG_SETTING },
 	{ "TRCCNTCTLR",		TRCCNTCTLR(0),	ETM_COUNTERS, REG_SETTING },
@@ -65,8 +68,8 @@ static const struct reg etm_registers[] = {
 	{ "TRCOSLSR",		TRCOSLSR,	1, REG_NO_OS_LOCK },
 	{ "TRCPDCR",		TRCPDCR,	1, REG_WRITABLE | REG_NO_OS_LOCK },
 	{ "TRCPDSR",		TRCPDSR,	1, REG_NO_OS_LOCK },
-	{ "TRCACVR",		TRCACVR(0),	8, REG_SETTING | REG_WIDE },
-	{ "TRCACATR",		0x480,		8, REG_SETTING | REG_WIDE },
+	{ "TRCACVR",		TRCACVR(0),	ETM_COMPARATORS, REG_SETTING | REG_WIDE },
+	{ "TRCACATR",		TRCACATR(0),	ETM_COMPARATORS, REG_SETTING | REG_WIDE },
 	{ "TRCCIDCVR0",		0x600,		1, REG_SETTING | REG_WIDE },
 	{ "TRCVMIDCVR0",	0x640,		1, REG_SETTING | REG_WIDE },
 	{ "TRCCIDCCTLR0",	0x680,		1, REG_SETTING },
@@ -76,7 +79,9 @@ static const struct reg etm_registers[] = {
 
 static void check_settings(const struct device *dev)
 {
-	u32 unknown = reg_get(dev, TRCCONFIGR) & ~TRCCONFIGR_KNOWN;
+	u32 optional = reg_get(dev, TRCIDR(0)) & TRCIDR0_RETSTACK ? TRCCONFIGR_RS : 0;
+	u32 unknown = reg_get(dev, TRCCONFIGR) & ~(TRCCONFIGR_KNOWN | optional);
+	u32 threshold = reg_get(dev, TRCCCCTLR);
 	u32 period = reg_get(dev, TRCSYNCPR);
 	u32 id = reg_get(dev, TRCTRACEIDR);
 
@@ -91,15 +96,19 @@ static void check_settings(const struct device *dev)
 	if (unknown)
 		violation(dev, "TRCCONFIGR bits %#x ask for a feature that the unit lacks",
 			  unknown);
-	if (reg_get(dev, TRCVIIECTLR) || reg_get(dev, TRCVISSCTLR))
-		violation(dev, "address filters are not modelled");
+	if (reg_get(dev, TRCCONFIGR) & TRCCONFIGR_CCI &&
+	    (threshold < ETM_MIN_THRESHOLD || threshold >= ETM_CYCLE_LIMIT))
+		violation(dev, "enabled with the cycle threshold %u, which is out of range",
+			  threshold);
 	if (reg_get(dev, TRCEVENTCTL1R) & 0xf)
 		violation(dev, "event packets are not modelled");
 }
 
 static void etm_show(struct device *dev)
 {
-	bool idle = !((struct etm *)dev)->running && !(dev->faults & FAULT_STUCK);
+	bool running = ((struct etm *)dev)->running;
+	/* Until it settles, it shows the state that it is leaving. */
+	bool idle = (dev->lag ? running : !running) && !(dev->faults & FAULT_STUCK);
 
 	reg_set(dev, TRCSTATR, idle ? TRCSTATR_IDLE | TRCSTATR_PMSTABLE : 0);
 	reg_set(dev, CS_AUTHSTATUS,
@@ -111,18 +120,20 @@ static void update_state(struct etm *etm)
 {
 	struct device *dev = &etm->dev;
 	bool run = reg_get(dev, TRCPRGCTLR) && !dev->os_locked;
-	unsigned int levels = ~reg_get(dev, TRCVICTLR) >> TRCVICTLR_EXCLUDE_SHIFT & 3;
 
 	if (run != etm->running) {
 		if (run) {
 			check_settings(dev);
+			etm_events_start(etm);
+			etm_filter_start(etm);
 			etm_trace_start(etm);
 		} else {
 			etm_flush(dev);
 		}
 		etm->running = run;
 		dev->faults &= ~FAULT_WARM_BOOT;
-		core_watch(etm->cpu, run ? levels : 0, dev);
+		core_watch(etm->cpu, run ? etm_watched_levels(etm) : 0, dev);
+		device_delay(dev);
 	}
 	etm_show(dev);
 }
@@ -143,6 +154,7 @@ static void etm_init(struct device *dev, const void *fdt, int node)
 	struct etm *etm = (struct etm *)dev;
 
 	etm->cpu = dt_cpu(fdt, node);
+	etm->part = dt_cell(fdt, node, "arm,primecell-periphid", 0) ?: ETM_PART;
 	g_snprintf(dev->name, sizeof(dev->name), "etm%u", etm->cpu);
 	power_attach(etm->cpu, dev, dt_has(fdt, node, "arm,coresight-loses-context-with-cpu"));
 }
@@ -150,10 +162,10 @@ static void etm_init(struct device *dev, const void *fdt, int node)
 static void etm_reset(struct device *dev)
 {
 	static const u32 id_registers[] = {
-		0x28000c01,	/* 64-bit timestamps, four events */
+		0x28000ca1,	/* 64-bit timestamps, four events, cycle counts, broadcast */
 		0x4100f400,	/* Arm, ETMv4.0 */
 		0x00000488,	/* 64-bit addresses, 32-bit context IDs, 8-bit VMIDs */
-		0x0d7b0000,	/* the exception levels; it can stall the core */
+		0x0d7b0000 | ETM_MIN_THRESHOLD,	/* the exception levels; it can stall */
 		0x11170004,	/* four address pairs, eight selector pairs */
 		0x28c7081e,	/* two counters, a sequencer, 7-bit trace IDs */
 	};
@@ -164,9 +176,12 @@ static void etm_reset(struct device *dev)
 	etm->running = false;
 	etm->encoder = (struct encoder){};
 
-	device_identify(dev, ETM_PART, ETM_TYPE);
+	device_identify(dev, etm->part, ETM_TYPE);
 	for (unsigned int i = 0; i < G_N_ELEMENTS(id_registers); i++)
 		reg_set(dev, TRCIDR(i), id_registers[i]);
+	/* Tests need a unit that lacks something, so any other part does. */
+	if (etm->part == ETM_PART)
+		reg_set(dev, TRCIDR(0), id_registers[0] | TRCIDR0_RETSTACK);
 	reg_set(dev, CS_DEVARCH, ETM_ARCH);
 	reg_set(dev, CS_DEVAFF0, BIT(31) | (etm->cpu / 16) << 8 | etm->cpu % 16);
 	reg_set(dev, TRCPDSR, TRCPDSR_POWER | TRCPDSR_STICKY);
@@ -193,7 +208,7 @@ static bool etm_enabled(const struct device *dev)
 
 static bool etm_busy(const struct device *dev, unsigned int offset G_GNUC_UNUSED)
 {
-	return !(reg_get(dev, TRCSTATR) & TRCSTATR_IDLE);
+	return etm_enabled(dev) || !(reg_get(dev, TRCSTATR) & TRCSTATR_IDLE);
 }
 
 static void etm_write(struct device *dev, unsigned int offset, u32 value)
@@ -222,16 +237,25 @@ static void etm_read(struct device *dev, unsigned int offset)
 		reg_set(dev, offset, reg_get(dev, offset) & ~TRCPDSR_STICKY);
 }
 
+static void etm_print_state(const struct device *dev, GString *reply)
+{
+	g_string_append_printf(reply, "overflows %" PRIu64 "\n",
+			       ((const struct etm *)dev)->overflows);
+}
+
 const struct device_ops etm_ops = {
 	.name		= "etm",
 	.compatible	= { "arm,coresight-etm4x" },
 	.registers	= { etm_registers },
 	.size		= sizeof(struct etm),
 	.outputs	= 1,
-	.faults		= FAULTS_OF_CLAIMS | FAULT_FORBIDDEN | FAULT_STUCK,
+	.faults		= FAULTS_OF_CLAIMS | FAULT_FORBIDDEN | FAULT_STUCK | FAULT_SLOW |
+			  FAULT_OVERFLOW,
 	.init		= etm_init,
 	.reset		= etm_reset,
 	.show		= etm_show,
+	.settle		= etm_show,
+	.print_state	= etm_print_state,
 	.leave_running	= etm_leave_running,
 	.enabled	= etm_enabled,
 	.busy		= etm_busy,

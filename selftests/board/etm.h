@@ -15,10 +15,15 @@
 #define TRCSTALLCTLR	0x02c
 #define TRCTSCTLR	0x030
 #define TRCSYNCPR	0x034
+#define TRCCCCTLR	0x038
+#define TRCBBCTLR	0x03c
 #define TRCTRACEIDR	0x040
 #define TRCVICTLR	0x080
 #define TRCVIIECTLR	0x084
 #define TRCVISSCTLR	0x088
+#define TRCSEQEVR(n)	(0x100 + 4 * (n))
+#define TRCSEQRSTEVR	0x118
+#define TRCSEQSTR	0x11c
 #define TRCCNTRLDVR(n)	(0x140 + 4 * (n))
 #define TRCCNTCTLR(n)	(0x150 + 4 * (n))
 #define TRCCNTVR(n)	(0x160 + 4 * (n))
@@ -29,27 +34,60 @@
 #define TRCPDCR		0x310
 #define TRCPDSR		0x314
 #define TRCACVR(n)	(0x400 + 8 * (n))
+#define TRCACATR(n)	(0x480 + 8 * (n))
 
 #define TRCSTATR_IDLE		BIT(0)
 #define TRCSTATR_PMSTABLE	BIT(1)
 #define TRCCONFIGR_RES1		BIT(0)
+#define TRCCONFIGR_BB		BIT(3)
+#define TRCCONFIGR_CCI		BIT(4)
 #define TRCCONFIGR_CID		BIT(6)
 #define TRCCONFIGR_TS		BIT(11)
+#define TRCCONFIGR_RS		BIT(12)
+#define TRCBBCTLR_INCLUDE	BIT(8)
 #define TRCVICTLR_STARTED	BIT(9)
 #define TRCVICTLR_EXCLUDE_SHIFT	20
+#define TRCVI_OFF_SHIFT		16	/* ranges to exclude, or points to stop at */
 #define TRCCNTCTLR_RLDSELF	BIT(16)
 #define TRCCNTCTLR_CHAIN	BIT(17)
 #define TRCRSCTLR_COUNTERS	(2U << 16)
+#define TRCRSCTLR_STATE(n)	BIT(4 + (n))	/* of the sequencer, in that group */
 #define TRCRSCTLR_INV		BIT(20)
+#define TRCRSCTLR_PAIRINV	BIT(21)
+#define TRCIDR0_RETSTACK	BIT(9)
+#define TRCACATR_EXCLUDE_SHIFT	12
+#define ETM_EVENT_PAIR		BIT(7)
 
-#define ETM_COUNTERS	2
-#define ETM_SELECTORS	16
+#define ETM_LEVELS		(BIT(0) | BIT(1))
+#define ETM_COUNTERS		2
+#define ETM_SELECTORS		16
+#define ETM_SEQUENCER_STATES	4
+#define ETM_COMPARATORS		8
+#define ETM_RETURN_STACK	8
+#define ETM_MIN_THRESHOLD	4
+#define ETM_CYCLE_LIMIT		BIT(12)
+
+/* Truth tables, with a bit for each state that the resources can be in. */
+struct etm_events {
+	u32 view;
+	u32 timestamp;
+	u32 count[ETM_COUNTERS];
+	u32 reload[ETM_COUNTERS];
+	u32 forward[ETM_SEQUENCER_STATES - 1];
+	u32 backward[ETM_SEQUENCER_STATES - 1];
+	u32 restart;
+
+	bool sequencer_moves;
+	bool only_a_timer;	/* counter 0 runs free, and nothing else changes */
+};
 
 struct etm {
 	struct device dev;
 	unsigned int cpu;
+	u32 part;
 	bool running;
-	unsigned int counters_at_zero;
+	struct etm_events events;
+	u32 comparators;	/* a mask of those in use */
 
 	/* What a decoder knows so far. */
 	struct encoder encoder;
@@ -57,10 +95,18 @@ struct etm {
 	bool tracing;
 	bool knows_context;
 	bool knows_address;
+	bool may_return;	/* to the top of the stack, with no address */
+	u64 returns[ETM_RETURN_STACK];	/* the newest first */
+	unsigned int return_count;
 
 	u64 since_sync;		/* bytes */
 	u64 since_timestamp;	/* cycles */
+	u64 since_cycle_count;
 	bool timestamp_requested;
+
+	u64 since_overflow;	/* bytes sent under the fault */
+	unsigned int runs_to_drop;
+	u64 overflows;
 };
 
 extern const struct device_ops etm_ops;
@@ -71,7 +117,17 @@ void etm_trace(struct device *dev, const struct run *run);
 void etm_flush(struct device *dev);
 
 /* etm-events.c */
-void etm_count(struct etm *etm, u32 cycles);
-bool etm_event(const struct etm *etm, u32 event);
+void etm_events_start(struct etm *etm);
+/* Is the ViewInst event true in the next cycle? */
+bool etm_view_event(const struct etm *etm);
+/* Runs at least one of the cycles, and none after that event changes. Returns how many. */
+u32 etm_count(struct etm *etm, u32 cycles);
+
+/* etm-filter.c */
+void etm_filter_start(struct etm *etm);
+unsigned int etm_watched_levels(const struct etm *etm);
+/* Executes a run. Is any of it in view, and after how many instructions? */
+bool etm_filter(struct etm *etm, const struct run *run, u32 *skipped);
+bool etm_broadcasts(const struct etm *etm, u64 address, unsigned int level);
 
 #endif

@@ -15,6 +15,8 @@ static const struct {
 	{ "forbidden",	FAULT_FORBIDDEN,	0 },
 	{ "stuck",	FAULT_STUCK,		0 },
 	{ "mem-error",	FAULT_MEM_ERROR,	0 },
+	{ "slow",	FAULT_SLOW,		0 },
+	{ "overflow",	FAULT_OVERFLOW,		0 },
 };
 
 static void set_fault(struct device *dev, enum fault fault, u32 claim, bool on)
@@ -27,6 +29,10 @@ static void set_fault(struct device *dev, enum fault fault, u32 claim, bool on)
 
 	dev->faults = (dev->faults & ~fault) | (on ? fault : 0);
 	reg_set(dev, CS_CLAIMCLR, (reg_get(dev, CS_CLAIMCLR) & ~claim) | (on ? claim : 0));
+	if (dev->lag && !(dev->faults & FAULT_SLOW)) {
+		dev->lag = 0;
+		dev->ops->settle(dev);
+	}
 	if (dev->ops->show)
 		dev->ops->show(dev);
 }
@@ -63,5 +69,7 @@ bool fault_print_state(GString *reply, struct device *dev, char **words G_GNUC_U
 	for (enum clock clock = 0; clock < CLOCKS; clock++)
 		g_string_append_printf(reply, "%s %d\n", clock_names[clock],
 				       clock_runs(dev, clock));
+	if (dev->ops->print_state)
+		dev->ops->print_state(dev, reply);
 	return true;
 }

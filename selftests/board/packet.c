@@ -11,6 +11,10 @@ enum header {
 	HEADER_TRACE_ON		= 0x04,
 	HEADER_EXCEPTION	= 0x06,
 	HEADER_EXCEPTION_RETURN	= 0x07,
+	HEADER_CYCLES_2		= 0x0d,
+	HEADER_CYCLES_1		= 0x0e,
+	HEADER_CYCLES_UNKNOWN	= 0x0f,
+	HEADER_CYCLES_3		= 0x10,
 	HEADER_CONTEXT		= 0x81,
 	HEADER_CONTEXT_32	= 0x82,
 	HEADER_CONTEXT_64	= 0x85,
@@ -32,11 +36,24 @@ enum header {
 #define CONTEXT_NON_SECURE	BIT(5)
 #define CONTEXT_HAS_ID		BIT(7)
 #define EXCEPTION_HAS_ADDRESS	BIT(0)
+#define EXTENSION_OVERFLOW	0x05
+#define SECTION_INFO		BIT(0)
+#define SECTION_THRESHOLD	BIT(3)
+#define INFO_CYCLE_COUNTS	BIT(0)
+#define TIMESTAMP_HAS_CYCLES	BIT(0)
+#define CYCLES_2_NO_COMMIT	0xf0
 
 static void put(struct encoder *enc, u64 byte)
 {
 	g_assert(enc->size < sizeof(enc->bytes));
 	enc->bytes[enc->size++] = byte & 0xff;
+}
+
+static void put_number(struct encoder *enc, u32 number)
+{
+	for (; number >> 7; number >>= 7)
+		put(enc, number | CONTINUES);
+	put(enc, number);
 }
 
 /* Packs as many of the oldest atoms as one packet holds, and says how many. */
@@ -104,10 +121,11 @@ void packet_sync(struct encoder *enc)
 		put(enc, 0);
 	put(enc, 0x80);
 
-	/* One INFO section, with no optional kind of trace turned on. */
 	put(enc, HEADER_TRACE_INFO);
-	put(enc, 1);
-	put(enc, 0);
+	put(enc, SECTION_INFO | (enc->threshold ? SECTION_THRESHOLD : 0));
+	put(enc, enc->threshold ? INFO_CYCLE_COUNTS : 0);
+	if (enc->threshold)
+		put_number(enc, enc->threshold);
 
 	enc->address_count = 0;
 	enc->has_timestamp = false;
@@ -198,7 +216,7 @@ void packet_exception_return(struct encoder *enc)
 	begin(enc, HEADER_EXCEPTION_RETURN);
 }
 
-void packet_timestamp(struct encoder *enc, u64 timestamp)
+static void put_timestamp(struct encoder *enc, u64 timestamp)
 {
 	u64 changed = enc->has_timestamp ? timestamp ^ enc->timestamp : UINT64_MAX;
 
@@ -206,7 +224,6 @@ void packet_timestamp(struct encoder *enc, u64 timestamp)
 	enc->has_timestamp = true;
 
 	/* Up to eight bytes of seven bits, and then one of eight. */
-	begin(enc, HEADER_TIMESTAMP);
 	for (int i = 0; i < 8; i++) {
 		changed >>= 7;
 		put(enc, (timestamp & 0x7f) | (changed ? CONTINUES : 0));
@@ -215,4 +232,36 @@ void packet_timestamp(struct encoder *enc, u64 timestamp)
 		timestamp >>= 7;
 	}
 	put(enc, timestamp);
+}
+
+void packet_timestamp(struct encoder *enc, u64 timestamp, u32 cycles)
+{
+	begin(enc, HEADER_TIMESTAMP | (enc->threshold ? TIMESTAMP_HAS_CYCLES : 0));
+	put_timestamp(enc, timestamp);
+	if (enc->threshold)
+		put_number(enc, cycles);
+}
+
+/* TRCIDR0.COMMOPT is set, so none of the formats commits anything. */
+void packet_cycle_count(struct encoder *enc, u32 cycles)
+{
+	u32 excess = cycles - enc->threshold;
+
+	if (!cycles) {
+		begin(enc, HEADER_CYCLES_UNKNOWN);
+	} else if (excess < 4) {
+		begin(enc, HEADER_CYCLES_3 | excess);
+	} else if (excess < 16) {
+		begin(enc, HEADER_CYCLES_2);
+		put(enc, CYCLES_2_NO_COMMIT | excess);
+	} else {
+		begin(enc, HEADER_CYCLES_1);
+		put_number(enc, excess);
+	}
+}
+
+void packet_overflow(struct encoder *enc)
+{
+	begin(enc, HEADER_EXTENSION);
+	put(enc, EXTENSION_OVERFLOW);
 }

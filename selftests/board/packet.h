@@ -24,6 +24,7 @@ struct encoder {
 	unsigned int address_count;
 	u64 timestamp;
 	bool has_timestamp;
+	u32 threshold;		/* of cycle counts; zero if there are none */
 };
 
 /* A-Sync and Trace Info; nothing that follows refers to what came before. */
@@ -36,6 +37,10 @@ void packet_address_context(struct encoder *enc, u64 address, const struct conte
 void packet_context(struct encoder *enc, const struct context *context);
 void packet_exception(struct encoder *enc, unsigned int type, u64 return_address);
 void packet_exception_return(struct encoder *enc);
-void packet_timestamp(struct encoder *enc, u64 timestamp);
+/* The cycles since the last count are sent only if there is a threshold. */
+void packet_timestamp(struct encoder *enc, u64 timestamp, u32 cycles);
+/* At least the threshold, or zero for an unknown number. */
+void packet_cycle_count(struct encoder *enc, u32 cycles);
+void packet_overflow(struct encoder *enc);
 
 #endif

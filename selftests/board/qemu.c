@@ -128,12 +128,14 @@ static void on_block(unsigned int index, void *block)
 	if (!core_is_watched(cpu) && !read_mask)
 		return;
 
-	pthread_mutex_lock(&lock);
+	if (!one_thread)
+		pthread_mutex_lock(&lock);
 	caller = &vcpus[cpu];
 	if (read_mask)
 		irqoff_enter_block(cpu, block);
 	core_enter_block(cpu, block);
-	pthread_mutex_unlock(&lock);
+	if (!one_thread)
+		pthread_mutex_unlock(&lock);
 }
 
 static void on_last_insn(unsigned int index, void *unused G_GNUC_UNUSED)

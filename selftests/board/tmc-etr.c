@@ -202,11 +202,12 @@ static void etr_read(struct device *dev, unsigned int offset)
 	.inputs		= 1,							\
 	.outputs	= 1,							\
 	.faults		= FAULTS_OF_CLAIMS | FAULT_FORBIDDEN | FAULT_STUCK |	\
-			  FAULT_MEM_ERROR,					\
+			  FAULT_MEM_ERROR | FAULT_SLOW,				\
 	.matches	= (match),						\
 	.init		= etr_init,						\
 	.reset		= etr_reset,						\
 	.show		= etr_show,						\
+	.settle		= tmc_settle,						\
 	.leave_running	= tmc_leave_running,					\
 	.enabled	= tmc_enabled,						\
 	.busy		= tmc_busy,						\

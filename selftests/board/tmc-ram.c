@@ -66,6 +66,12 @@ static void show_next_word(struct etf *etf)
 	reg_set(&tmc->dev, TMC_RRD, at_end ? RRD_EMPTY : etf->ram[tmc->read / 4]);
 }
 
+static void etf_show(struct device *dev)
+{
+	tmc_show(dev);
+	show_next_word((struct etf *)dev);
+}
+
 static void etf_write(struct device *dev, unsigned int offset, u32 value)
 {
 	struct etf *etf = (struct etf *)dev;
@@ -82,12 +88,11 @@ static void etf_write(struct device *dev, unsigned int offset, u32 value)
 
 static void etf_read(struct device *dev, unsigned int offset)
 {
-	struct etf *etf = (struct etf *)dev;
-	struct tmc *tmc = &etf->tmc;
+	struct tmc *tmc = (struct tmc *)dev;
 
 	if (offset != TMC_RRD)
 		return;
-	if (tmc->state == TMC_RUNNING)
+	if (tmc->state == TMC_RUNNING || dev->lag)
 		violation(dev, "read of RRD while it is running");
 	if (tmc->state == TMC_STOPPED && !tmc->level)
 		return;
@@ -95,8 +100,7 @@ static void etf_read(struct device *dev, unsigned int offset)
 	tmc->read = (tmc->read + 4) % TMC_RAM_SIZE;
 	tmc->level -= MIN(tmc->level, 4);
 	reg_set(dev, TMC_RRP, tmc->read);
-	tmc_show(dev);
-	show_next_word(etf);
+	etf_show(dev);
 }
 
 static void etf_receive(struct device *dev, unsigned int port, u8 id, const u8 *data, size_t size)
@@ -157,10 +161,12 @@ static bool etb_matches(const void *fdt, int node)
 	.size		= sizeof(struct etf),			\
 	.inputs		= 1,					\
 	.outputs	= (ports),				\
-	.faults		= FAULTS_OF_CLAIMS | FAULT_STUCK,	\
+	.faults		= FAULTS_OF_CLAIMS | FAULT_STUCK |	\
+			  FAULT_SLOW,				\
 	.matches	= (match),				\
 	.reset		= etf_reset,				\
-	.show		= tmc_show,				\
+	.show		= etf_show,				\
+	.settle		= tmc_settle,				\
 	.leave_running	= tmc_leave_running,			\
 	.enabled	= tmc_enabled,				\
 	.busy		= tmc_busy,				\

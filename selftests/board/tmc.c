@@ -7,7 +7,7 @@
 
 const struct reg tmc_registers[] = {
 	{ "RSZ",	TMC_RSZ,	1, REG_RO },
-	{ "STS",	TMC_STS,	1, REG_RO },
+	{ "STS",	TMC_STS,	1, REG_POLLED },
 	{ "RRD",	TMC_RRD,	1, REG_RO },
 	{ "RRP",	TMC_RRP,	1, REG_SETTING },
 	{ "RWP",	TMC_RWP,	1, REG_SETTING },
@@ -18,8 +18,8 @@ const struct reg tmc_registers[] = {
 	{ "BUFWM",	0x034,		1, REG_SETTING },
 	{ "RRPHI",	TMC_RRPHI,	1, REG_SETTING },
 	{ "RWPHI",	TMC_RWPHI,	1, REG_SETTING },
-	{ "FFSR",	TMC_FFSR,	1, REG_RO },
-	{ "FFCR",	TMC_FFCR,	1, REG_WRITABLE },
+	{ "FFSR",	TMC_FFSR,	1, REG_POLLED },
+	{ "FFCR",	TMC_FFCR,	1, REG_WRITABLE | REG_POLLED },
 	{ "PSCR",	0x308,		1, REG_SETTING },
 	{}
 };
@@ -27,7 +27,7 @@ const struct reg tmc_registers[] = {
 void tmc_show(struct device *dev)
 {
 	const struct tmc *tmc = (struct tmc *)dev;
-	bool ready = tmc->state != TMC_RUNNING && !(dev->faults & FAULT_STUCK);
+	bool ready = tmc->state != TMC_RUNNING && !dev->lag && !(dev->faults & FAULT_STUCK);
 
 	reg_set(dev, TMC_FFSR, ready ? TMC_FFSR_STOPPED : 0);
 	reg_set(dev, TMC_CBUFLEVEL, tmc->level / 4);
@@ -64,7 +64,6 @@ static void store_frame(void *sink, const u8 *frame)
 	if (!place) {
 		tmc->failed = true;
 		tmc->state = TMC_STOPPED;
-		tmc_show(&tmc->dev);
 		return;
 	}
 
@@ -78,8 +77,6 @@ static void store_frame(void *sink, const u8 *frame)
 	tmc->level = MIN(tmc->level + FRAME_SIZE, tmc->size);
 	if (tmc->level == tmc->size)
 		tmc->read = tmc->write;
-	tmc_show_pointers(tmc);
-	tmc_show(&tmc->dev);
 }
 
 static void empty(struct tmc *tmc)
@@ -126,24 +123,52 @@ static void start(struct tmc *tmc)
 	tmc_show_pointers(tmc);
 }
 
+static void finish_flush(struct tmc *tmc)
+{
+	struct device *dev = &tmc->dev;
+	u32 control = reg_get(dev, TMC_FFCR);
+
+	reg_set(dev, TMC_FFCR, control & ~TMC_FFCR_FLUSH);
+	if (tmc->state != TMC_RUNNING)
+		return;
+
+	device_flush_inputs(dev, BIT(0));
+	formatter_pad(&tmc->formatter);
+	if (tmc->memory->flushed)
+		tmc->memory->flushed(tmc);
+	if (!(dev->faults & FAULT_WARM_BOOT))
+		tmc_show_pointers(tmc);
+	if (control & TMC_FFCR_STOP_ON_FLUSH) {
+		tmc->state = TMC_STOPPED;
+		device_delay(dev);
+	}
+}
+
+void tmc_settle(struct device *dev)
+{
+	if (reg_get(dev, TMC_FFCR) & TMC_FFCR_FLUSH)
+		finish_flush((struct tmc *)dev);
+	dev->ops->show(dev);
+}
+
 static void write_ffcr(struct tmc *tmc, u32 value)
 {
 	struct device *dev = &tmc->dev;
+	u32 pending = reg_get(dev, TMC_FFCR) & TMC_FFCR_FLUSH;
 
 	if (tmc->state == TMC_RUNNING &&
 	    !(value & TMC_FFCR_FORMAT) != !(reg_get(dev, TMC_FFCR) & TMC_FFCR_FORMAT))
 		violation(dev, "FFCR changes the format while it is enabled");
 
-	if (tmc->state == TMC_RUNNING && value & TMC_FFCR_FLUSH) {
+	/* Only the end of a flush clears its bit. */
+	reg_set(dev, TMC_FFCR, (value & ~TMC_FFCR_FLUSH) | pending);
+	if (tmc->state == TMC_RUNNING && value & TMC_FFCR_FLUSH && !pending) {
 		irqoff_note_flush(bus_accessing_cpu());
-		device_flush_inputs(dev, BIT(0));
-		formatter_pad(&tmc->formatter);
-		if (tmc->memory->flushed)
-			tmc->memory->flushed(tmc);
-		if (value & TMC_FFCR_STOP_ON_FLUSH)
-			tmc->state = TMC_STOPPED;
+		if (device_delay(dev))
+			reg_set(dev, TMC_FFCR, value);
+		else
+			finish_flush(tmc);
 	}
-	reg_set(dev, TMC_FFCR, value & ~TMC_FFCR_FLUSH);
 }
 
 void tmc_write(struct device *dev, unsigned int offset, u32 value)
@@ -154,9 +179,13 @@ void tmc_write(struct device *dev, unsigned int offset, u32 value)
 	case TMC_CTL:
 		/* Disabling without a flush loses what the formatter holds. */
 		if (!(value & 1)) {
+			if (tmc->state == TMC_RUNNING)
+				device_delay(dev);
 			tmc->state = TMC_DISABLED;
 			dev->faults &= ~FAULT_WARM_BOOT;
 		} else if (tmc->state == TMC_DISABLED) {
+			if (dev->lag)
+				violation(dev, "enabled before it is ready");
 			start(tmc);
 		}
 		reg_set(dev, offset, value & 1);
@@ -192,8 +221,10 @@ void tmc_receive(struct device *dev, unsigned int port G_GNUC_UNUSED, u8 id,
 {
 	struct tmc *tmc = (struct tmc *)dev;
 
-	if (dev->faults & FAULT_WARM_BOOT)
+	if (dev->faults & FAULT_WARM_BOOT || tmc->state != TMC_RUNNING)
 		return;
 	for (size_t i = 0; tmc->state == TMC_RUNNING && i < size; i++)
 		formatter_put(&tmc->formatter, id, data[i]);
+	tmc_show_pointers(tmc);
+	tmc_show(dev);
 }

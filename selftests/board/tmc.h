@@ -92,6 +92,7 @@ static inline bool tmc_is_etr(const struct device *dev)
 extern const struct reg tmc_registers[];
 void tmc_reset(struct tmc *tmc, const struct tmc_memory *memory);
 void tmc_show(struct device *dev);
+void tmc_settle(struct device *dev);
 void tmc_show_pointers(struct tmc *tmc);
 void tmc_leave_running(struct device *dev);
 bool tmc_enabled(const struct device *dev);

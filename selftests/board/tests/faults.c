@@ -98,6 +98,67 @@ static void stuck_unit_programmed(void)
 	program_etm();
 }
 
+static unsigned int polls_until(u64 address, u32 mask, u32 value)
+{
+	unsigned int polls = 0;
+
+	while ((peek(address) & mask) != value)
+		polls++;
+	return polls;
+}
+
+static void slow_unit_takes_many_polls(void)
+{
+	inject("etm0 slow");
+	start_unit(0);
+	expect(polls_until(ETM0 + TRCSTATR, TRCSTATR_IDLE, 0) == SLOW_POLLS);
+	poke(ETM0 + TRCPRGCTLR, 0);
+	expect(polls_until(ETM0 + TRCSTATR, TRCSTATR_IDLE, TRCSTATR_IDLE) == SLOW_POLLS);
+	start_unit(0);
+	inject("etm0 slow off");
+	expect(!peek(ETM0 + TRCSTATR));
+}
+
+static void slow_unit_not_waited_for(void)
+{
+	inject("etm0 slow");
+	start_unit(0);
+	poke(ETM0 + TRCPRGCTLR, 0);
+	program_etm();
+}
+
+static void flush_slow_etf(void)
+{
+	inject("tmc_etf0 slow");
+	start_etf(ETF0, TMC_MODE_CIRCULAR);
+	start_unit(0);
+	expect(!stop_tmc(ETF0));
+	expect(polls_until(ETF0 + TMC_FFCR, TMC_FFCR_FLUSH, 0) == SLOW_POLLS);
+}
+
+static void slow_flush_takes_many_polls(void)
+{
+	flush_slow_etf();
+	/* The read that saw the flush end was the first of these. */
+	expect(polls_until(ETF0 + TMC_STS, TMC_STS_READY, TMC_STS_READY) == SLOW_POLLS - 1);
+	expect(peek(ETF0 + TMC_RWP) == 32 && peek(ETF0 + TMC_RRD) == (TRACE_ID << 1 | 1));
+}
+
+static void slow_etf_read_too_soon(void)
+{
+	flush_slow_etf();
+	peek(ETF0 + TMC_RRD);
+}
+
+static void slow_etr_restarted_too_soon(void)
+{
+	inject("tmc_etr0 slow");
+	program_etr();
+	poke(ETR0 + TMC_CTL, 1);
+	poke(ETR0 + TMC_CTL, 0);
+	poke(ETR0 + TMC_CTL, 1);
+}
+
 static void memory_error_stops_the_etr(void)
 {
 	inject("tmc_etr0 mem-error");
@@ -112,7 +173,8 @@ static void bad_requests_say_why(void)
 {
 	expect(!strcmp(ask("name @80101000"), "tmc_etr1\n"));
 	expect(strstr(ask("state etm4"), "no device etm4"));
-	expect(strstr(ask("fault etm0 mem-error"), "it has: debugger warm-boot forbidden stuck\n"));
+	expect(strstr(ask("fault etm0 mem-error"),
+		      "it has: debugger warm-boot forbidden stuck slow overflow\n"));
 	expect(strstr(ask("fault etm0 debugger on"), "only \"off\""));
 	expect(strstr(ask("fault etm0"), "fault DEVICE KIND [off]"));
 	expect(strstr(ask(""), "unknown command") && state_has("etm0", "claim 0"));
@@ -128,6 +190,11 @@ const struct test fault_tests[] = {
 	{ TEST(forbidden_etr_writes_nothing) },
 	{ TEST(stuck_devices_never_settle) },
 	{ TEST(stuck_unit_programmed), .violation = "while it is stuck" },
+	{ TEST(slow_unit_takes_many_polls) },
+	{ TEST(slow_unit_not_waited_for), .violation = "while it is enabled" },
+	{ TEST(slow_flush_takes_many_polls), .board = "etf-per-core" },
+	{ TEST(slow_etf_read_too_soon), .board = "etf-per-core", .violation = "RRD while it is" },
+	{ TEST(slow_etr_restarted_too_soon), .violation = "enabled before it is ready" },
 	{ TEST(memory_error_stops_the_etr) },
 	{ TEST(bad_requests_say_why) },
 	{}

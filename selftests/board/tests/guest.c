@@ -5,8 +5,6 @@
 #include "guest.h"
 #include "rig.h"
 
-#define USER_TEXT	0xaaaa00000000ULL
-#define KERNEL_TEXT	0xffff800080100000ULL
 #define VECTORS		0xffff800080000000ULL
 #define BLOCK_LIMIT	6
 
@@ -16,24 +14,30 @@
 #define RET		0xd65f03c0
 #define ERET		0xd69f03e0
 #define B_AHEAD		0x14000009	/* by 9 instructions */
+#define BL_AHEAD	0x94000040	/* by 64 */
+#define BLR		0xd63f0000
 #define B_NE_BACK	0x54ffffc1	/* by 2 */
 #define CBZ_AHEAD	0xb40000a0	/* by 5 */
 #define TBZ_BACK	0x3607ff40	/* by 6 */
 
 enum vector { SYNCHRONOUS = 0, IRQ = 0x80 };
 
+bool (*guest_view)(u64 address);
+
 static GRand *dice;
 static GString *list;
 static size_t traceable;
 static unsigned int listed_levels;
 static u32 context_id;
-static u64 pc = USER_TEXT;
+static u64 pc;
+static bool in_view;
+static GArray *calls;
 
 u32 guest_fetch(u64 address)
 {
 	static const u32 mix[32] = {
 		B_AHEAD, B_NE_BACK, B_NE_BACK, CBZ_AHEAD, CBZ_AHEAD, CBZ_AHEAD, CBZ_AHEAD,
-		TBZ_BACK, RET, ISB, SVC,
+		TBZ_BACK, RET, ISB, SVC, BL_AHEAD, BLR, RET,
 	};
 	u64 hash = address * 0x9e3779b97f4a7c15;
 	u32 insn = mix[(hash ^ hash >> 29) * 0x9e3779b97f4a7c15 >> 59];
@@ -65,10 +69,29 @@ static u64 somewhere(bool in_kernel)
 	return (in_kernel ? KERNEL_TEXT : USER_TEXT) + roll(3) * step;
 }
 
+/* Mostly to the caller, if that ran at the same level. */
+static u64 return_address(bool in_kernel)
+{
+	u64 address = 0;
+
+	if (calls->len) {
+		address = g_array_index(calls, u64, calls->len - 1);
+		g_array_set_size(calls, calls->len - 1);
+	}
+	return address && is_kernel_address(address) == in_kernel && roll(4) ?
+	       address : somewhere(in_kernel);
+}
+
+static void end_run(void)
+{
+	traceable = list->len;
+	in_view = false;
+}
+
 static void synchronize(void)
 {
 	context_id = cpu_registers[HOST_CONTEXTIDR];
-	traceable = list->len;
+	end_run();
 }
 
 static void raise_exception(enum vector vector, u64 class)
@@ -85,7 +108,8 @@ static void execute(void)
 	u32 insn = guest_fetch(pc);
 	u64 from = pc;
 
-	if (listed_levels & BIT(level))
+	in_view |= !guest_view || guest_view(pc);
+	if (in_view && listed_levels & BIT(level))
 		guest_list(list, context_id, level, pc);
 	pc += INSN_SIZE;
 
@@ -105,7 +129,12 @@ static void execute(void)
 		synchronize();
 		break;
 	case RET:
-		pc = somewhere(level);
+		pc = return_address(level);
+		break;
+	case BL_AHEAD:
+	case BLR:
+		g_array_append_val(calls, pc);
+		pc = insn == BLR ? somewhere(level) : from + 64 * INSN_SIZE;
 		break;
 	case B_AHEAD:
 		pc = from + 9 * INSN_SIZE;
@@ -115,7 +144,7 @@ static void execute(void)
 			pc = from + INSN_SIZE *
 			     (insn == CBZ_AHEAD ? 5 : insn == B_NE_BACK ? -2 : -6);
 	}
-	traceable = list->len;
+	end_run();
 }
 
 static struct block enter_block(void)
@@ -164,6 +193,9 @@ GString *guest_run(unsigned int blocks, unsigned int levels)
 {
 	dice = g_rand_new_with_seed(1);
 	list = g_string_new(NULL);
+	calls = g_array_new(false, false, sizeof(u64));
+	pc = USER_TEXT;
+	synchronize();
 	listed_levels = levels;
 	cpu_registers[HOST_VBAR] = VECTORS;
 

@@ -7,6 +7,12 @@
 
 #include "types.h"
 
+#define USER_TEXT	0xaaaa00000000ULL
+#define KERNEL_TEXT	0xffff800080100000ULL
+
+/* If set, it sees each instruction. Those from one in view to the next waypoint are listed. */
+extern bool (*guest_view)(u64 address);
+
 /* The instruction at any address. */
 u32 guest_fetch(u64 address);
 

@@ -202,7 +202,7 @@ int main(int argc, char **argv)
 {
 	static const struct test *const suites[] = {
 		register_tests, rule_tests, trace_tests, control_tests,
-		sink_tests, path_tests, power_tests, fault_tests
+		sink_tests, path_tests, power_tests, fault_tests, view_tests
 	};
 	unsigned int count = 0;
 

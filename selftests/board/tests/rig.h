@@ -40,6 +40,7 @@ struct test {
 
 extern const struct test register_tests[], rule_tests[], trace_tests[], control_tests[];
 extern const struct test sink_tests[], path_tests[], power_tests[], fault_tests[];
+extern const struct test view_tests[];
 extern u64 cpu_registers[HOST_REGISTERS];
 
 u8 *physical(u64 address);

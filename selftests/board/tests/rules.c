@@ -149,7 +149,7 @@ static void bad_sync_period(void)
 
 static void absent_feature(void)
 {
-	enable_etm_with(TRCCONFIGR, BIT(4));
+	enable_etm_with(TRCCONFIGR, BIT(7));
 }
 
 static void unprogrammed_selector(void)
@@ -212,7 +212,7 @@ static void integration_mode(void)
 	enable_etr_with(CS_ITCTRL, 1);
 }
 
-static void address_filter(void)
+static void unprogrammed_comparator(void)
 {
 	enable_etm_with(TRCVIIECTLR, 1);
 }
@@ -224,7 +224,7 @@ static void event_packets(void)
 
 static void selector_pair(void)
 {
-	trace_with_events(0x81, 0, 0);
+	trace_with_events(ETM_EVENT_PAIR, 0, 0);
 }
 
 static void external_input(void)
@@ -271,9 +271,9 @@ const struct test rule_tests[] = {
 	{ TEST(formatter_bypass), .violation = "formatter is not modelled" },
 	{ TEST(read_through_rrd), .violation = "RRD is not modelled" },
 	{ TEST(integration_mode), .violation = "mode is not modelled" },
-	{ TEST(address_filter), .violation = "filters are not modelled" },
+	{ TEST(unprogrammed_comparator), .violation = "TRCACVR0 never programmed" },
 	{ TEST(event_packets), .violation = "packets are not modelled" },
-	{ TEST(selector_pair), .violation = "selectors are not modelled" },
+	{ TEST(selector_pair), .violation = "reserved selector pair 0" },
 	{ TEST(external_input), .violation = "(0x1) are not modelled" },
 	{ TEST(chained_counter), .violation = "counters are not modelled" },
 	{}

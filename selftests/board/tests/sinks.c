@@ -151,6 +151,35 @@ static void soc600_without_pointers(void)
 	poke(ETR1 + TMC_CTL, 1);
 }
 
+/* The unit has stopped, so the flush brings out only what the TMC itself held. */
+static void expect_tail_inside(u64 tmc, unsigned int cpu)
+{
+	u32 before;
+
+	start_unit(cpu);
+	poke(ETM(cpu) + TRCPRGCTLR, 0);
+	before = peek(tmc + TMC_RWP);
+	expect(stop_tmc(tmc) == before + FRAME_SIZE);
+}
+
+static void etrs_and_etfs_hold_the_last_bytes(void)
+{
+	start_scattered(ENTRY(BUFFER, 1));
+	expect_tail_inside(ETR0, 0);
+	start_soc600(ETR1, BUFFER, BUFFER);
+	expect_tail_inside(ETR1, 1);
+	start_etf(ETF0, TMC_MODE_CIRCULAR);
+	expect_tail_inside(ETF0, 2);
+}
+
+static void an_etb_holds_the_last_bytes(void)
+{
+	unlock_and_poke(TPIU0 + TMC_FFCR, TMC_FFCR_STOP_ON_FLUSH | TMC_FFCR_FLUSH);
+	unlock_and_poke(FUNNEL(0), BIT(0));
+	start_etf(ETF0, TMC_MODE_CIRCULAR);
+	expect_tail_inside(ETF0, 0);
+}
+
 static u64 trace_through_catu(u64 base)
 {
 	start_soc600(ETR0, base, base);
@@ -231,6 +260,8 @@ const struct test sink_tests[] = {
 	{ TEST(soc600_unaligned), .board = "mixed", .violation = "not aligned to 4 KiB" },
 	{ TEST(soc600_stale_pointer), .board = "mixed", .violation = "RWP is 0x40001000" },
 	{ TEST(soc600_without_pointers), .board = "mixed", .violation = "RRP never programmed" },
+	{ TEST(etrs_and_etfs_hold_the_last_bytes), .board = "mixed" },
+	{ TEST(an_etb_holds_the_last_bytes), .board = "legacy" },
 	{ TEST(catu_passes_through), .board = "etf-shared-etr" },
 	{ TEST(catu_translates), .board = "etf-shared-etr" },
 	{ TEST(catu_without_a_mapping), .board = "etf-shared-etr", .violation = "is not valid" },

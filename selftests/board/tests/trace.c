@@ -1,118 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* OpenCSD, ground truth and the guest that ran all agree on each instruction. */
 
-#include <opencsd/c_api/opencsd_c_api.h>
-
+#include "decoder.h"
 #include "formatter.h"
 #include "guest.h"
 #include "rig.h"
-
-#define BLOCKS	100000
-
-static struct {
-	GString *instructions;
-	ocsd_pe_context context;
-	u64 timestamp;
-	unsigned int packets[ETM4_PKT_I_ASYNC + 1];
-	unsigned int headers[256];
-	unsigned int exceptions[16];
-} seen;
-
-static u32 read_code(const void *unused G_GNUC_UNUSED, const ocsd_vaddr_t address,
-		     const ocsd_mem_space_acc_t space G_GNUC_UNUSED, const u32 size,
-		     u8 *buffer)
-{
-	for (u32 i = 0; i < size; i += INSN_SIZE) {
-		u32 insn = guest_fetch(address + i);
-
-		memcpy(buffer + i, &insn, sizeof(insn));
-	}
-	return size;
-}
-
-static void on_packet(const void *unused G_GNUC_UNUSED, const ocsd_datapath_op_t op,
-		      const ocsd_trc_index_t index G_GNUC_UNUSED, const void *packet,
-		      const u32 size, const u8 *bytes)
-{
-	const ocsd_etmv4_i_pkt *etm4 = packet;
-
-	if (op != OCSD_OP_DATA || !size || etm4->type == ETM4_PKT_I_NOTSYNC)
-		return;
-	expect(etm4->type <= ETM4_PKT_I_ASYNC);
-	seen.packets[etm4->type]++;
-	seen.headers[bytes[0]]++;
-}
-
-static ocsd_datapath_resp_t on_element(const void *unused G_GNUC_UNUSED,
-				       const ocsd_trc_index_t index G_GNUC_UNUSED,
-				       const u8 id G_GNUC_UNUSED,
-				       const ocsd_generic_trace_elem *element)
-{
-	switch (element->elem_type) {
-	case OCSD_GEN_TRC_ELEM_PE_CONTEXT:
-		seen.context = element->context;
-		break;
-	case OCSD_GEN_TRC_ELEM_INSTR_RANGE:
-		for (u64 pc = element->st_addr; pc < element->en_addr; pc += INSN_SIZE)
-			guest_list(seen.instructions, seen.context.context_id,
-				   seen.context.exception_level, pc);
-		break;
-	case OCSD_GEN_TRC_ELEM_EXCEPTION:
-		seen.exceptions[element->exception_number % 16]++;
-		break;
-	case OCSD_GEN_TRC_ELEM_TIMESTAMP:
-		expect(element->timestamp >= seen.timestamp);
-		seen.timestamp = element->timestamp;
-		break;
-	default:
-		break;
-	}
-	return OCSD_RESP_CONT;
-}
-
-static void decode(const u8 *frames, size_t size)
-{
-	const ocsd_etmv4_cfg config = {
-		.reg_idr0 = peek(ETM0 + TRCIDR(0)),
-		.reg_idr1 = peek(ETM0 + TRCIDR(1)),
-		.reg_idr2 = peek(ETM0 + TRCIDR(2)),
-		.reg_configr = peek(ETM0 + TRCCONFIGR),
-		.reg_traceidr = TRACE_ID,
-		.arch_ver = ARCH_V8,
-		.core_prof = profile_CortexA,
-	};
-	dcd_tree_handle_t tree = ocsd_create_dcd_tree(OCSD_TRC_SRC_FRAME_FORMATTED,
-						      OCSD_DFRMTR_FRAME_MEM_ALIGN);
-	unsigned char id;
-	u32 used;
-
-	seen.instructions = g_string_new(NULL);
-	expect(!ocsd_dt_create_decoder(tree, OCSD_BUILTIN_DCD_ETMV4I, OCSD_CREATE_FLG_FULL_DECODER,
-				       &config, &id));
-	expect(!ocsd_dt_attach_packet_callback(tree, id, OCSD_C_API_CB_PKT_MON, on_packet, NULL));
-	expect(!ocsd_dt_set_gen_elem_outfn(tree, on_element, NULL));
-	expect(!ocsd_dt_add_callback_mem_acc(tree, 0, UINT64_MAX, OCSD_MEM_SPACE_ANY,
-					     read_code, NULL));
-	expect(!ocsd_dt_process_data(tree, OCSD_OP_DATA, 0, size, frames, &used) && used == size);
-	expect(!ocsd_dt_process_data(tree, OCSD_OP_EOT, 0, 0, NULL, NULL));
-	ocsd_destroy_dcd_tree(tree);
-}
-
-static void trace_and_compare(unsigned int levels)
-{
-	const GString *ran;
-
-	poke(ETM0 + TRCVICTLR, (~levels & 3) << TRCVICTLR_EXCLUDE_SHIFT | TRCVICTLR_STARTED | 1);
-	program_etr();
-	start_trace();
-	ask("truth start");
-	ran = guest_run(BLOCKS, levels);
-	decode(physical(BUFFER), stop_trace());
-
-	expect(ran->len > BLOCKS);
-	expect(!strcmp(ask("truth stop"), ran->str));
-	expect(g_string_equal(seen.instructions, ran));
-}
 
 static void both_levels_use_every_packet(void)
 {
@@ -187,6 +79,116 @@ static void a_cut_trace_decodes_from_the_next_sync(void)
 	expect(g_str_has_suffix(ran->str, seen.instructions->str));
 }
 
+static void program_options(u32 options, u32 threshold)
+{
+	program_etm();
+	poke(ETM0 + TRCCONFIGR, TRCCONFIGR_CID | options);
+	poke(ETM0 + TRCCCCTLR, threshold);
+	poke(ETM0 + TRCBBCTLR, 0);
+}
+
+static u64 count_lines(const GString *text)
+{
+	u64 lines = 0;
+
+	for (size_t i = 0; i < text->len; i++)
+		lines += text->str[i] == '\n';
+	return lines;
+}
+
+static void cycle_counts_add_up(void)
+{
+	program_options(TRCCONFIGR_CCI | TRCCONFIGR_TS, ETM_MIN_THRESHOLD);
+	trace_and_compare(ETM_LEVELS);
+	expect(seen.packets[ETM4_PKT_I_CCNT_F2] && seen.packets[ETM4_PKT_I_CCNT_F3]);
+	/* The first count is unknown, and the last few cycles are under the threshold. */
+	expect(count_lines(seen.instructions) - seen.cycles < 20);
+}
+
+static void cycle_counts_wait_for_the_threshold(void)
+{
+	program_options(TRCCONFIGR_CCI, 300);
+	program_etr();
+	start_trace();
+	spin(1000);
+	decode(physical(BUFFER), stop_trace());
+	expect(seen.packets[ETM4_PKT_I_CCNT_F3] == 3 && seen.cycles == 900);
+}
+
+static void long_runs_take_long_counts(void)
+{
+	/* It ends with a branch to its start. */
+	const struct block loop = block_describe(0, 200, 0x18000000 - 199);
+
+	program_options(TRCCONFIGR_CCI, ETM_MIN_THRESHOLD);
+	program_etr();
+	start_trace();
+	for (int i = 0; i <= 10; i++) {
+		core_enter_block(0, &loop);
+		core_finish_block(0);
+	}
+	decode(physical(BUFFER), stop_trace());
+	expect(seen.packets[ETM4_PKT_I_CCNT_F1] == 10 && seen.cycles == 1800);
+}
+
+static void low_threshold(void)
+{
+	program_etm();
+	program_options(TRCCONFIGR_CCI, (peek(ETM0 + TRCIDR(3)) & 0xfff) - 1);
+	poke(ETM0 + TRCPRGCTLR, 1);
+}
+
+static void broadcast_decodes_with_every_option(void)
+{
+	program_options(TRCCONFIGR_BB | TRCCONFIGR_RS | TRCCONFIGR_CCI | TRCCONFIGR_TS, 20);
+	trace_and_compare(ETM_LEVELS);
+}
+
+static void the_return_stack_saves_addresses(void)
+{
+	size_t with_stack;
+
+	program_options(TRCCONFIGR_RS, 0);
+	trace_and_compare(ETM_LEVELS);
+	with_stack = seen.size;
+
+	poke(ETR0 + TMC_CTL, 0);
+	program_options(0, 0);
+	trace_and_compare(ETM_LEVELS);
+	expect(with_stack < seen.size - seen.size / 50);
+}
+
+static void the_return_stack_survives_gaps(void)
+{
+	program_options(TRCCONFIGR_RS | TRCCONFIGR_TS, 0);
+	trace_and_compare(BIT(0));
+}
+
+static void absent_return_stack(void)
+{
+	program_options(TRCCONFIGR_RS, 0);
+	expect(!(peek(ETM0 + TRCIDR(0)) & TRCIDR0_RETSTACK));
+	poke(ETM0 + TRCPRGCTLR, 1);
+}
+
+static void overflows_lose_trace_and_invent_none(void)
+{
+	const GString *ran;
+
+	ask("fault etm0 overflow");
+	program_options(TRCCONFIGR_RS | TRCCONFIGR_CCI | TRCCONFIGR_TS, 20);
+	ran = trace_guest(ETM_LEVELS);
+	expect(!strcmp(ask("truth stop"), seen.instructions->str));
+	expect(seen.instructions->len < ran->len && seen.instructions->len > ran->len / 2);
+	expect(seen.packets[ETM4_PKT_I_OVERFLOW] > 10);
+	expect(state_has("etm0",
+			 g_strdup_printf("overflows %u", seen.packets[ETM4_PKT_I_OVERFLOW])));
+
+	ask("fault etm0 overflow off");
+	poke(ETR0 + TMC_CTL, 0);
+	trace_and_compare(ETM_LEVELS);
+}
+
 static void append_frame(void *frames, const u8 *frame)
 {
 	g_byte_array_append(frames, frame, FRAME_SIZE);
@@ -204,7 +206,7 @@ static void interleaved_sources_stay_apart(void)
 	packet_sync(&encoder);
 	for (int shift = 0; shift < 64 * 16; shift++) {
 		timestamp = MAX(timestamp + 1, 1ULL << shift / 16);
-		packet_timestamp(&encoder, timestamp);
+		packet_timestamp(&encoder, timestamp, 0);
 		for (unsigned int i = 0; i < encoder.size; i++) {
 			formatter_put(&formatter, TRACE_ID, encoder.bytes[i]);
 			while (!g_rand_int_range(dice, 0, 3))
@@ -227,6 +229,15 @@ const struct test trace_tests[] = {
 	{ TEST(kernel_only) },
 	{ TEST(a_counter_requests_timestamps) },
 	{ TEST(a_cut_trace_decodes_from_the_next_sync) },
+	{ TEST(cycle_counts_add_up) },
+	{ TEST(cycle_counts_wait_for_the_threshold) },
+	{ TEST(long_runs_take_long_counts) },
+	{ TEST(low_threshold), .violation = "cycle threshold 3" },
+	{ TEST(broadcast_decodes_with_every_option) },
+	{ TEST(the_return_stack_saves_addresses) },
+	{ TEST(the_return_stack_survives_gaps) },
+	{ TEST(absent_return_stack), .board = "legacy", .violation = "0x1000 ask for a feature" },
+	{ TEST(overflows_lose_trace_and_invent_none) },
 	{ TEST(interleaved_sources_stay_apart) },
 	{}
 };

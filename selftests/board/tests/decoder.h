@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What OpenCSD makes of the trace of CPU 0. */
+#ifndef BOARD_DECODER_H
+#define BOARD_DECODER_H
+
+#include <glib.h>
+#include <opencsd/c_api/opencsd_c_api.h>
+
+#include "types.h"
+
+#define BLOCKS	100000
+
+struct decoded {
+	GString *instructions;
+	ocsd_pe_context context;
+	u64 timestamp;
+	u64 cycles;
+	size_t size;
+	unsigned int packets[ETM4_PKT_I_OVERFLOW + 1];
+	unsigned int headers[256];
+	unsigned int exceptions[16];
+};
+
+extern struct decoded seen;
+
+void decode(const u8 *frames, size_t size);
+/* Runs the guest under a programmed unit, and returns what ought to be traced. */
+const GString *trace_guest(unsigned int levels);
+/* The same, and OpenCSD and ground truth must agree with it. */
+void trace_and_compare(unsigned int levels);
+
+#endif
