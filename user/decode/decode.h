@@ -25,6 +25,9 @@ struct consumer {
 	void (*range)(void *context, const struct range *range);
 	void (*branch)(void *context, const struct branch *branch);
 	void (*gap)(void *context, u32 cpu, enum gap_kind kind);
+	void (*snapshot)(void *context, u32 cpu);
+	/* The cycles since the last count. */
+	void (*cycles)(void *context, u32 tid, u32 cpu, u32 count);
 	/* The trace goes on at @place, but there is no code to follow it by. */
 	void (*miss)(void *context, u32 tid, u32 cpu, const struct place *place);
 };
@@ -32,7 +35,7 @@ struct consumer {
 /* Decode it all, each thread in its order. Returns the number of instructions. */
 u64 decode_flow(struct recording *recording, const struct consumer *consumer);
 
-/* Count, and pass on, what the AUX record says was lost. */
+/* Count, and pass on, what the AUX record says was lost. Returns whether a cut precedes it. */
 bool decode_chunk_gaps(struct recording *recording, const struct chunk *chunk,
 		       const struct consumer *consumer);
 

@@ -144,10 +144,9 @@ static void find_binary(const struct images *images, struct image *image)
 					   "say where it is with --symfs or --buildid-dir");
 }
 
-static void read_binary(struct image *image)
+bool image_read_segments(struct image *image)
 {
 	GElf_Phdr segment;
-	GElf_Ehdr header;
 
 	image->bytes = (const u8 *)elf_rawfile(image->elf, &image->size);
 	for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++)
@@ -155,10 +154,16 @@ static void read_binary(struct image *image)
 		    segment.p_offset <= image->size &&
 		    segment.p_filesz <= image->size - segment.p_offset)
 			*APPEND(image->segments, image->nr_segments) = segment;
+	return image->nr_segments;
+}
+
+static void read_binary(struct image *image)
+{
+	GElf_Ehdr header;
 
 	free(image->problem);
 	image->problem = NULL;
-	if (!image->nr_segments) {
+	if (!image_read_segments(image)) {
 		image->problem = xasprintf("the binary is cut short, or holds no code");
 		return;
 	}

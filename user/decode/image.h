@@ -5,6 +5,8 @@
 
 #include "perfdata/reader.h"
 
+#define RANK_GLOBAL	1
+
 /* Code is addressed by its offset in the file, which ASLR does not change. */
 struct symbol {
 	u64 start, end;
@@ -47,9 +49,14 @@ void images_free(struct images *images);
 
 /* Find and read the binary, once. On failure, image->problem says why. */
 bool image_load(const struct images *images, struct image *image);
+/* A part of that, once image->elf is open. Returns whether it holds code. */
+bool image_read_segments(struct image *image);
 bool image_has_code_at(const struct image *image, u64 offset);
 bool image_offset_of(const struct image *image, u64 address, u64 *offset);
 
+/* Reading and sorting leave aliases and labels in; loading does both, and drops those. */
+void symbols_read(struct image *image);
+void symbols_sort(struct image *image);
 void symbols_load(struct image *image);
 /* The symbol at @offset or NULL, and in @end the offset where that answer changes. */
 const struct symbol *symbols_find(const struct image *image, u64 offset, u64 *end);

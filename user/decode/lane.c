@@ -11,6 +11,7 @@ struct stream {
 	struct locator locator;
 	struct thread nameless;	/* whatever runs on it, in a dump without context IDs */
 	bool broken;		/* nothing has been decoded since a gap */
+	bool resumed;		/* nor since trace came on */
 };
 
 static void report_gap(struct recording *recording, const struct consumer *consumer, u32 cpu,
@@ -28,6 +29,11 @@ bool decode_chunk_gaps(struct recording *recording, const struct chunk *chunk,
 	static const u32 barrier[] = { 0x7fffffff, 0x7fffffff, 0x7fffffff, 0x7fffffff };
 	const struct cursor *trace = &chunk->trace;
 
+	if (chunk->opens_snapshot) {
+		if (consumer->snapshot)
+			consumer->snapshot(consumer->context, chunk->cpu);
+		return true;
+	}
 	if (trace->left != chunk->aux.size)
 		report_gap(recording, consumer, chunk->cpu, GAP_MISSING);
 	else if ((chunk->aux.flags & AUX_FLAGS_LOSS) && !chunk->opens_gap)
@@ -117,6 +123,10 @@ static void arrive(struct lane *lane, struct stream *stream, struct place place)
 	const struct consumer *consumer = lane->consumer;
 	struct thread *thread = stream->locator.thread;
 
+	/* Where a filter, a strobe or a pause let trace resume is not the branch's target. */
+	if (stream->resumed && thread->leaving < BRANCH_SYSCALL)
+		thread->leaving = BRANCH_NONE;
+	stream->resumed = false;
 	if (consumer->branch && thread->leaving && !stream->broken) {
 		const struct branch branch = {
 			thread->tid, stream->unit->cpu, thread->leaving, thread->last, place
@@ -274,6 +284,13 @@ static ocsd_datapath_resp_t on_element(const void *context, ocsd_trc_index_t ind
 	case OCSD_GEN_TRC_ELEM_TRACE_ON:
 		if (element->trace_on_reason == TRACE_ON_OVERFLOW && !stream->broken)
 			on_gap(lane, stream, GAP_OVERFLOW);
+		stream->resumed = true;
+		break;
+	case OCSD_GEN_TRC_ELEM_CYCLE_COUNT:
+		if (element->has_cc && lane->consumer->cycles)
+			lane->consumer->cycles(lane->consumer->context,
+					       get_thread(lane, stream)->tid, stream->unit->cpu,
+					       element->cycle_count);
 		break;
 	case OCSD_GEN_TRC_ELEM_PE_CONTEXT:
 		on_context(lane, stream, &element->context);
@@ -306,6 +323,7 @@ void lane_start(struct lane *lane, const struct chunk *chunk)
 {
 	lane->chunk = chunk;
 	lane->paused_at = 0;
+	recording_turn_to(lane->recording, chunk);
 	lane->after_gap = decode_chunk_gaps(lane->recording, chunk, lane->consumer);
 	tree_start(&lane->tree, chunk);
 }

@@ -12,6 +12,8 @@ struct blocks {
 	struct block *all;
 	size_t count;
 	bool per_thread;
+	u64 announced_bytes;	/* by all AUX records */
+	size_t unsaved;		/* AUX records that no snapshot holds */
 };
 
 static void add_block(struct blocks *blocks, struct record *record)
@@ -38,9 +40,6 @@ static void add_chunk(struct recording *recording, struct record *record)
 	};
 
 	take(&record->body, &chunk.aux, sizeof(chunk.aux));
-	/* In snapshot mode the offset is that of the end. */
-	if (chunk.aux.flags & PERF_AUX_FLAG_OVERWRITE)
-		chunk.aux.offset -= chunk.aux.size;
 	if (chunk.aux.size || (chunk.aux.flags & AUX_FLAGS_LOSS))
 		*APPEND(recording->chunks, recording->nr_chunks) = chunk;
 }
@@ -88,11 +87,11 @@ static int compare_blocks(const void *left, const void *right)
 	return compare_u64(a->ring, b->ring) ?: compare_u64(a->offset, b->offset);
 }
 
-static struct cursor find_trace(const struct blocks *blocks, const struct chunk *chunk)
+/* The last block of @ring that starts at or before @offset, or NULL. */
+static const struct block *find_block(const struct blocks *blocks, u32 ring, u64 offset)
 {
-	const struct block key = { .ring = chunk->ring, .offset = chunk->aux.offset };
+	const struct block key = { .ring = ring, .offset = offset };
 	size_t low = 0, high = blocks->count;
-	struct cursor trace;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
@@ -102,11 +101,44 @@ static struct cursor find_trace(const struct blocks *blocks, const struct chunk 
 		else
 			high = middle;
 	}
-	if (!low || blocks->all[low - 1].ring != key.ring)
+	return low && blocks->all[low - 1].ring == ring ? &blocks->all[low - 1] : NULL;
+}
+
+static struct cursor cut_trace(const struct block *block, const struct aux_body *aux)
+{
+	struct cursor trace;
+
+	if (!block)
 		return (struct cursor){};
-	trace = blocks->all[low - 1].trace;
-	take_bytes(&trace, key.offset - blocks->all[low - 1].offset);
-	return take_bytes(&trace, chunk->aux.size);
+	trace = block->trace;
+	take_bytes(&trace, aux->offset - block->offset);
+	return take_bytes(&trace, aux->size);
+}
+
+/*
+ * In snapshot mode a record gives the offset of its end, and the file holds only
+ * the newest trace. Make it describe what was saved, and return whether any was.
+ */
+static bool fit_to_snapshot(const struct blocks *blocks, struct chunk *chunk)
+{
+	struct aux_body *aux = &chunk->aux;
+	u64 end = aux->offset, start = end - min_u64(aux->size, end);
+	const struct block *block = end ? find_block(blocks, chunk->ring, end - 1) : NULL;
+
+	if (!block)
+		return false;
+	chunk->opens_snapshot = start <= block->offset;
+	if (start < block->offset)
+		start = block->offset +
+			(aux->flags & AUX_FLAG_RAW ? 0 : (end - block->offset) % FRAME_SIZE);
+	end = min_u64(end, block->offset + block->trace.left);
+	if (start > end || (start == end && aux->size))
+		return false;
+
+	aux->offset = start;
+	aux->size = end - start;
+	chunk->trace = cut_trace(block, aux);
+	return true;
 }
 
 static int compare_ends(const void *left, const void *right)
@@ -132,8 +164,7 @@ static void cut_blocks(struct recording *recording, struct blocks *blocks)
 	sort(blocks->all, blocks->count, sizeof(*blocks->all), compare_blocks);
 	for (size_t i = 0; i < count; i++) {
 		chunks[i].ring = blocks->per_thread ? chunks[i].tid : chunks[i].cpu;
-		chunks[i].trace = find_trace(blocks, &chunks[i]);
-		recording->trace_bytes += chunks[i].trace.left;
+		blocks->announced_bytes += chunks[i].aux.size;
 	}
 
 	sort(chunks, count, sizeof(*chunks), compare_rings);
@@ -144,25 +175,39 @@ static void cut_blocks(struct recording *recording, struct blocks *blocks)
 			in_gap = false;
 		chunks[i].opens_gap = aux_opens_gap(&chunks[i].aux, &in_gap);
 	}
-	sort(chunks, count, sizeof(*chunks), compare_ends);
+
+	recording->nr_chunks = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct chunk chunk = chunks[i];
+
+		if (!(chunk.aux.flags & PERF_AUX_FLAG_OVERWRITE))
+			chunk.trace = cut_trace(find_block(blocks, chunk.ring, chunk.aux.offset),
+						&chunk.aux);
+		else if (!fit_to_snapshot(blocks, &chunk))
+			continue;
+		recording->trace_bytes += chunk.trace.left;
+		chunks[recording->nr_chunks++] = chunk;
+	}
+	blocks->unsaved = count - recording->nr_chunks;
+	sort(chunks, recording->nr_chunks, sizeof(*chunks), compare_ends);
 }
 
 static void require_trace(const struct recording *recording, const struct blocks *blocks)
 {
 	const char *path = recording->file.path;
-	u64 announced = 0;
+	u64 announced = blocks->announced_bytes;
 
 	if (!recording->units.count)
 		die("%s holds no CoreSight trace: it was recorded without a cs_etm event", path);
 	if (recording->trace_bytes)
 		return;
 
-	for (size_t i = 0; i < recording->nr_chunks; i++)
-		announced += recording->chunks[i].aux.size;
+	if (announced && blocks->unsaved)
+		die("%s holds no snapshot; perf takes one on SIGUSR2, or with -Se at exit", path);
 	if (announced)
 		die("%s: the trace is missing: AUX records announce %llu bytes that are not there",
 		    path, announced);
-	if (recording->nr_chunks)
+	if (recording->nr_chunks || blocks->unsaved)
 		die("%s holds no trace: the driver reported all of it as lost", path);
 	if (blocks->count)
 		die("%s holds trace, but none of the AUX records that are needed to cut it", path);
@@ -210,6 +255,15 @@ void recording_close(struct recording *recording)
 	free(recording->default_buildid_dir);
 	free(recording->units.all);
 	free(recording->chunks);
+}
+
+void recording_turn_to(struct recording *recording, const struct chunk *chunk)
+{
+	if (recording->resident_bytes >= RELEASE_BYTES) {
+		perf_file_release(&recording->file);
+		recording->resident_bytes = 0;
+	}
+	recording->resident_bytes += chunk->trace.left;
 }
 
 const char *gap_cause(enum gap_kind kind)

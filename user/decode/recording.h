@@ -15,6 +15,7 @@ struct chunk {
 	u32 ring;		/* the CPU or thread that owns the ring */
 	u32 pid, tid, cpu;
 	bool opens_gap;		/* it is the first record to be flagged for one */
+	bool opens_snapshot;	/* what ran just before it was not meant to be kept */
 };
 
 enum gap_kind {
@@ -57,6 +58,7 @@ struct recording {
 	struct chunk *chunks;	/* by the time of their end */
 	size_t nr_chunks;
 	u64 trace_bytes;
+	u64 resident_bytes;	/* read since the file was last released */
 	bool cpu_wide;		/* chunks run on through context switches */
 	struct losses losses;
 };
@@ -66,6 +68,8 @@ void recording_open(struct recording *recording, const struct recording_options 
 /* Its part for a raw dump. */
 void dump_open(struct recording *recording, const struct recording_options *options);
 void recording_close(struct recording *recording);
+/* Call this before reading @chunk, so that memory does not grow with the file. */
+void recording_turn_to(struct recording *recording, const struct chunk *chunk);
 
 const char *gap_cause(enum gap_kind kind);
 u64 recording_gaps(const struct recording *recording);

@@ -60,7 +60,7 @@ static void load_table(struct image *image, struct table table)
 	for (u32 i = 0; (name = read_symbol(image->elf, table, i, &symbol)); i++) {
 		unsigned int binding = GELF_ST_BIND(symbol.st_info);
 		unsigned int rank = 4 * !!symbol.st_size + 2 * (binding != STB_WEAK) +
-				    (binding == STB_GLOBAL);
+				    RANK_GLOBAL * (binding == STB_GLOBAL);
 
 		/* The lowest bit of a value marks T32 code. */
 		if (is_code(image->elf, &symbol, name))
@@ -146,12 +146,16 @@ static int compare_symbols(const void *left, const void *right)
 	       strcmp(a->name, b->name);
 }
 
+void symbols_sort(struct image *image)
+{
+	sort(image->symbols, image->nr_symbols, sizeof(*image->symbols), compare_symbols);
+}
+
 static void make_disjoint(struct image *image)
 {
 	struct symbol *symbols = image->symbols;
 	size_t kept = 0;
 
-	sort(symbols, image->nr_symbols, sizeof(*symbols), compare_symbols);
 	for (size_t i = 0; i < image->nr_symbols; i++) {
 		const struct symbol *last = kept ? &symbols[kept - 1] : NULL;
 		bool label = symbols[i].start == symbols[i].end;
@@ -173,7 +177,7 @@ static void make_disjoint(struct image *image)
 	}
 }
 
-void symbols_load(struct image *image)
+void symbols_read(struct image *image)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
@@ -182,6 +186,12 @@ void symbols_load(struct image *image)
 		if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
 			load_table(image, open_table(section));
 	load_plt(image);
+}
+
+void symbols_load(struct image *image)
+{
+	symbols_read(image);
+	symbols_sort(image);
 	make_disjoint(image);
 }
 

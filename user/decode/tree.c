@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode/tree.h"
 
-#define FRAME_SIZE		OCSD_DFRMTR_FRAME_SIZE
 #define FEED_MAX		0x40000000
 #define FIRST_RESERVED_ID	0x70
 

@@ -85,6 +85,6 @@ u64 input_decode(struct recording *recording, const struct consumer *consumer)
 		if (recording->images.all[i]->misses)
 			die("%s: no instructions decoded, for want of the binaries that ran",
 			    recording->file.path);
-	die("%s: no instructions in %llu bytes of trace; see 'coretap script --show packets'",
-	    recording->file.path, recording->trace_bytes);
+	die("%s: no instructions in %llu bytes of trace; %s", recording->file.path,
+	    recording->trace_bytes, "check any --filter, and see 'coretap script --show packets'");
 }

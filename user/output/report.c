@@ -114,6 +114,7 @@ static void print_json(const struct profile *profile)
 
 	printf("{\n  \"instructions\": %llu,\n", profile->instructions);
 	printf("  \"gaps\": %llu,\n", recording_gaps(recording));
+	printf("  \"overflows\": %llu,\n", recording->losses.gaps[GAP_OVERFLOW]);
 	printf("  \"lost_records\": %llu,\n", recording->losses.lost_records);
 	printf("  \"trace_bytes\": %llu,\n", recording->trace_bytes);
 	print_json_undecoded(&recording->images);

@@ -88,6 +88,20 @@ static void print_gap(void *context __unused, u32 cpu, enum gap_kind kind)
 	end_line();
 }
 
+static void print_snapshot(void *context __unused, u32 cpu)
+{
+	fputs("# snapshot", stdout);
+	if (cpu != NO_CPU)
+		printf(" on CPU%u", cpu);
+	end_line();
+}
+
+static void print_cycles(void *context __unused, u32 tid, u32 cpu, u32 count)
+{
+	printf("# cycles: %d %u %u", (int)tid, cpu, count);
+	end_line();
+}
+
 static void print_miss(void *context __unused, u32 tid, u32 cpu, const struct place *place)
 {
 	printf("# not decoded: %d %u ", (int)tid, cpu);
@@ -95,38 +109,45 @@ static void print_miss(void *context __unused, u32 tid, u32 cpu, const struct pl
 	end_line();
 }
 
+struct packet_counts {
+	u64 all, overflows;
+};
+
 static void print_packet(void *context, const struct unit *unit, u64 offset,
 			 const ocsd_etmv4_i_pkt *packet)
 {
+	struct packet_counts *counts = context;
 	char text[1024] = "";
-	u64 *count = context;
 
 	/* ETE packets have the same form. */
 	ocsd_pkt_str(OCSD_PROTOCOL_ETMV4I, packet, text, sizeof(text));
 	printf("%u %llu %s", unit->cpu, offset, text);
 	end_line();
-	++*count;
+	counts->all++;
+	counts->overflows += packet->type == ETM4_PKT_I_OVERFLOW;
 }
 
 static void show_packets(struct recording *recording, const struct consumer *consumer)
 {
+	struct packet_counts counts = {};
 	struct tree tree;
-	u64 count = 0;
 
 	tree_init(&tree, &recording->units,
-		  (struct tree_client){ .context = &count, .packet = print_packet });
+		  (struct tree_client){ .context = &counts, .packet = print_packet });
 	for (size_t i = 0; i < recording->nr_chunks; i++) {
 		const struct chunk *chunk = &recording->chunks[i];
 
 		printf("# AUX record: %llu bytes at %#llx in ring %d, flags %#llx\n",
 		       chunk->aux.size, chunk->aux.offset, (int)chunk->ring, chunk->aux.flags);
+		recording_turn_to(recording, chunk);
 		decode_chunk_gaps(recording, chunk, consumer);
 		if (!tree_run_chunk(&tree, chunk))
 			recording->losses.gaps[GAP_DAMAGE]++;
 	}
 	tree_free(&tree);
+	recording->losses.gaps[GAP_OVERFLOW] = counts.overflows;
 	recording_tell_losses(recording);
-	if (!count)
+	if (!counts.all)
 		die("%s: none of its %llu bytes of trace has the ID of a recorded CPU",
 		    recording->file.path, recording->trace_bytes);
 }
@@ -134,7 +155,12 @@ static void show_packets(struct recording *recording, const struct consumer *con
 int script_main(int argc, char **argv)
 {
 	static const struct option own[] = { { "show", required_argument, NULL, OPTION_OWN }, {} };
-	struct consumer consumer = { .gap = print_gap, .miss = print_miss };
+	struct consumer consumer = {
+		.gap = print_gap,
+		.snapshot = print_snapshot,
+		.cycles = print_cycles,
+		.miss = print_miss,
+	};
 	struct recording_options options = {};
 	const char *show = "branches";
 	struct recording recording;

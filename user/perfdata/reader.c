@@ -157,6 +157,12 @@ void perf_file_close(struct perf_file *file)
 	free(file->ids);
 }
 
+void perf_file_release(const struct perf_file *file)
+{
+	if (file->whole.left)
+		madvise((void *)file->whole.at, file->whole.left, MADV_DONTNEED);
+}
+
 /* Events that differ in their fields end each record with their ID. */
 static const struct perf_event_attr *record_attr(const struct perf_file *file, struct cursor body)
 {
@@ -216,6 +222,8 @@ bool perf_file_next(const struct perf_file *file, struct cursor *data, struct re
 	if (data->overrun)
 		die("%s is damaged: the record at byte %llu has an impossible size", file->path,
 		    record->position);
+	if (record->position / RELEASE_BYTES != (data->at - file->whole.at) / RELEASE_BYTES)
+		perf_file_release(file);
 	if (type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2)
 		die("%s is compressed, which is not supported; record without -z", file->path);
 	if (type < RECORD_FIRST_USER && type != PERF_RECORD_SAMPLE)

@@ -30,6 +30,11 @@ struct record {
 void perf_file_open(struct perf_file *file, const char *path);
 void perf_file_close(struct perf_file *file);
 
+/* Reading this much of a file should be followed by perf_file_release(). */
+#define RELEASE_BYTES	BIT_ULL(21)
+/* Stop holding in memory what has been read. Pointers into the file stay valid. */
+void perf_file_release(const struct perf_file *file);
+
 /* Take the next record from @data, which starts as a copy of file->data. */
 bool perf_file_next(const struct perf_file *file, struct cursor *data, struct record *record);
 /* To be called after taking fields from a record's body. */

@@ -63,7 +63,7 @@ void units_parse(struct units *units, const struct perf_file *file, struct recor
 	version = take_u64(body);
 	count = take_u32(body);
 	units->pmu_type = take_u32(body);
-	take_u64(body);		/* snapshot mode, which AUX records show too */
+	units->snapshot = take_u64(body);
 	perf_file_check(file, record);
 
 	if (version > VERSION_NEWEST)
@@ -82,7 +82,7 @@ void units_format(const struct units *units, struct buffer *body)
 	put_u64(body, VERSION_WRITTEN);
 	put_u32(body, units->count);
 	put_u32(body, units->pmu_type);
-	put_u64(body, 0);
+	put_u64(body, units->snapshot);
 
 	for (size_t i = 0; i < units->count; i++) {
 		const struct unit *unit = &units->all[i];

@@ -39,6 +39,7 @@ struct unit {
 
 struct units {
 	u32 pmu_type;
+	bool snapshot;
 	struct unit *all;
 	size_t count;
 };

@@ -24,11 +24,21 @@ static bool write_at(struct writer *writer, const void *bytes, size_t size, u64 
 
 void writer_append(struct writer *writer, const struct iovec *parts, size_t count)
 {
-	u64 end = writer->end;
+	u64 end = writer->end, written;
+	ssize_t result;
 
+	if (writer->error)
+		return;
+	/* One call nearly always does. The loop finishes, or finds the error. */
+	result = pwritev(writer->fd, parts, (int)count, (off_t)end);
+	written = result < 0 ? 0 : result;
 	for (size_t i = 0; i < count; i++) {
-		if (writer->error || !write_at(writer, parts[i].iov_base, parts[i].iov_len, end))
+		u64 done = min_u64(written, parts[i].iov_len);
+
+		if (!write_at(writer, (const u8 *)parts[i].iov_base + done, parts[i].iov_len - done,
+			      end + done))
 			return;
+		written -= done;
 		end += parts[i].iov_len;
 	}
 	writer->end = end;

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,6 +24,25 @@ static __noreturn void run_child(char **argv, int gate)
 		send(gate, &error, sizeof(error), MSG_NOSIGNAL);
 	}
 	_exit(EXIT_NOT_RUN);
+}
+
+char *command_path(const char *name)
+{
+	char *list = xasprintf("%s", getenv("PATH") ?: "/bin:/usr/bin"), *rest = list;
+	char *path = NULL;
+
+	while (!path && rest && !strchr(name, '/')) {
+		const char *directory = strsep(&rest, ":");
+		struct stat status;
+
+		path = xasprintf("%s/%s", *directory ? directory : ".", name);
+		if (stat(path, &status) || !S_ISREG(status.st_mode) || access(path, X_OK)) {
+			free(path);
+			path = NULL;
+		}
+	}
+	free(list);
+	return path ?: xasprintf("%s", name);
 }
 
 void command_prepare(struct command *command, char **argv)

@@ -14,6 +14,8 @@ struct command {
 	int status;
 };
 
+/* The file that exec will take for @name, as far as can be told. The caller frees it. */
+char *command_path(const char *name);
 void command_prepare(struct command *command, char **argv);
 /* Returns 0, or the error of exec. */
 int command_release(struct command *command);

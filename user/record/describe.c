@@ -35,7 +35,7 @@ static struct buffer format_units(const struct session *session)
 {
 	const struct perf_event_attr *attr = &session->events[EVENT_TRACE].attr;
 	const struct cpus *cpus = &session->target.cpus;
-	struct units units = { .pmu_type = attr->type };
+	struct units units = { .pmu_type = attr->type, .snapshot = session->target.snapshot };
 	u64 config = event_trcconfigr(attr);
 	struct buffer body = {};
 	struct unit known;

@@ -23,6 +23,7 @@ static bool inspect_aux(struct session *session, struct ring *ring, struct curso
 	u8 *start = (u8 *)body.at;
 	const u32 no_cpu = NO_CPU;
 	struct aux_body aux;
+	bool opens_gap;
 
 	take(&body, &aux, sizeof(aux));
 	if (ring->interrupted && !body.overrun) {
@@ -30,8 +31,15 @@ static bool inspect_aux(struct session *session, struct ring *ring, struct curso
 		memcpy(start, &aux, sizeof(aux));
 		ring->interrupted = false;
 	}
-	session->trace_bytes += aux.size;
-	session->gaps += aux_opens_gap(&aux, &ring->in_gap);
+	opens_gap = aux_opens_gap(&aux, &ring->in_gap);
+	if (session->target.snapshot) {
+		snapshot_note(ring, &(struct landmark){
+			aux, session->writer.end + (start - session->records), opens_gap
+		});
+	} else {
+		session->trace_bytes += aux.size;
+		session->gaps += opens_gap;
+	}
 
 	/*
 	 * perf 6.12 needs the CPU in HW_ID records, but perf 6.1 finds a thread's
@@ -78,13 +86,12 @@ static bool drain_records(struct session *session, struct ring *ring, u64 head)
 {
 	struct perf_event_mmap_page *page = ring->page;
 	u64 size = head - page->data_tail;
+	u8 *copy = session->records;
 	struct iovec pieces[2];
 	bool disabled;
-	u8 *copy;
 
 	if (!size)
 		return false;
-	copy = xcalloc(size, 1);
 	split(pieces, (u8 *)page + page->data_offset, page->data_size, page->data_tail, size);
 	memcpy(copy, pieces[0].iov_base, pieces[0].iov_len);
 	memcpy(copy + pieces[0].iov_len, pieces[1].iov_base, pieces[1].iov_len);
@@ -92,27 +99,32 @@ static bool drain_records(struct session *session, struct ring *ring, u64 head)
 
 	disabled = inspect(session, ring, (struct cursor){ .at = copy, .left = size });
 	writer_append(&session->writer, &(struct iovec){ copy, size }, 1);
-	free(copy);
 	return disabled;
 }
 
-static void drain_trace(struct session *session, const struct ring *ring)
+/* The kernel copies straight from the ring to the file. */
+void ring_write_trace(struct session *session, const struct ring *ring, u64 offset, u64 size)
 {
-	struct perf_event_mmap_page *page = ring->page;
-	u64 head = __atomic_load_n(&page->aux_head, __ATOMIC_ACQUIRE);
 	const struct auxtrace_body body = {
-		.offset = page->aux_tail,
+		.offset = offset,
 		.index = ring->cpu == NO_CPU ? ring - session->rings : ring->cpu,
 		.tid = ring->tid,
 		.cpu = ring->cpu,
 	};
 	struct iovec pieces[2];
 
-	if (head == body.offset)
-		return;
-	split(pieces, ring->aux, page->aux_size, body.offset,
-	      min_u64(head - body.offset, page->aux_size));
+	split(pieces, ring->aux, ring->page->aux_size, offset, size);
 	writer_auxtrace(&session->writer, body, pieces);
+}
+
+static void drain_trace(struct session *session, const struct ring *ring)
+{
+	struct perf_event_mmap_page *page = ring->page;
+	u64 head = __atomic_load_n(&page->aux_head, __ATOMIC_ACQUIRE), tail = page->aux_tail;
+
+	if (head == tail)
+		return;
+	ring_write_trace(session, ring, tail, min_u64(head - tail, page->aux_size));
 	__atomic_store_n(&page->aux_tail, head, __ATOMIC_RELEASE);
 }
 
@@ -125,7 +137,7 @@ void session_drain(struct session *session)
 		u64 head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
 		bool disabled = drain_records(session, ring, head);
 
-		if (ring->aux)
+		if (ring->aux && !session->target.snapshot)
 			drain_trace(session, ring);
 		if (disabled && !session->stopped)
 			ring_trace(ring, true);

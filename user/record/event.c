@@ -3,6 +3,10 @@
 
 /* Older headers lack config3, which ends the 136-byte attributes. */
 #define CONFIG3_OFFSET		128
+#define AUX_ACTION_OFFSET	116
+
+#define AUTOFDO_WINDOW		5000
+#define STROBE_MAX		0xffff
 
 #define TRCIDR0_TSSIZE(idr0)	((idr0) >> 24 & 0x1f)
 
@@ -103,31 +107,155 @@ static bool all_have_timestamps(void)
 	return true;
 }
 
-void event_parse(struct perf_event_attr *attr, const char *text, bool per_cpu)
+/* Cuts "NAME/TERMS/MODIFIERS" after NAME, applies the modifiers and returns the terms. */
+static char *split_event(struct perf_event_attr *attr, char *text)
 {
-	char *copy = xasprintf("%s", text), *modifiers = copy;
-	const char *pmu = strsep(&modifiers, "/");
-	char *terms = strsep(&modifiers, "/");
+	char *modifiers = text, *terms;
 
-	if (strcmp(pmu, CORETAP_PMU_NAME) != 0 || !modifiers)
-		die_usage("the event must look like " CORETAP_PMU_NAME "/TERMS/MODIFIERS, not '%s'",
-			  text);
+	strsep(&modifiers, "/");
+	terms = strsep(&modifiers, "/");
+	if (!modifiers)
+		return NULL;
 	if (modifiers[strspn(modifiers, "uk")])
 		die_usage("the modifiers are u and k, not '%s'", modifiers);
-
 	*attr = (struct perf_event_attr){
-		.type = pmu_type(),
+		.size = sizeof(*attr),
 		.exclude_user = *modifiers && !strchr(modifiers, 'u'),
 		.exclude_kernel = *modifiers && !strchr(modifiers, 'k'),
 		.exclude_hv = !!*modifiers,
 	};
+	return terms;
+}
+
+/* A term may name a file in events/, which stands for the terms in it. */
+static bool apply_named_event(struct perf_event_attr *attr, const char *name)
+{
+	struct line event = read_line(PMU_DIR "/events/%s", name);
+
+	for (char *terms = event.text; terms && *terms;)
+		parse_term(attr, strsep(&terms, ","));
+	return event.found;
+}
+
+bool event_parse(struct perf_event_attr *attr, const char *text, bool per_cpu)
+{
+	char *name = xasprintf("%s", text), *terms = split_event(attr, name);
+	bool paused = false;
+
+	if (!terms || strcmp(name, CORETAP_PMU_NAME) != 0)
+		die_usage("the event must look like " CORETAP_PMU_NAME "/TERMS/MODIFIERS, not '%s'",
+			  text);
+	attr->type = pmu_type();
 	if (per_cpu) {
 		set_term(attr, "contextid", 1);
 		set_term(attr, "timestamp", all_have_timestamps());
 	}
-	while (terms && *terms)
-		parse_term(attr, strsep(&terms, ","));
-	free(copy);
+	while (terms && *terms) {
+		char *term = strsep(&terms, ",");
+
+		if (!strcmp(term, "aux-action=start-paused"))
+			paused = true;
+		else if (!strncmp(term, "aux-action", strlen("aux-action")))
+			die_usage("the only aux-action of " CORETAP_PMU_NAME " is start-paused");
+		else if (!apply_named_event(attr, term))
+			parse_term(attr, term);
+	}
+	free(name);
+	return paused;
+}
+
+void event_set_action(struct perf_event_attr *attr, enum aux_action action)
+{
+	const u32 bits = action;
+
+	memcpy((u8 *)attr + AUX_ACTION_OFFSET, &bits, sizeof(bits));
+}
+
+static void name_trigger(struct perf_event_attr *attr, const char *name)
+{
+	static const struct {
+		const char *name;
+		u32 type, config;
+	} known[] = {
+		{ "cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES },
+		{ "instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS },
+		{ "cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK },
+		{ "task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK },
+		{ "page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS },
+		{ "context-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES },
+	};
+	char *list = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
+		if (!strcmp(name, known[i].name)) {
+			attr->type = known[i].type;
+			attr->config = known[i].config;
+			return;
+		}
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		join(&list, ", ", known[i].name);
+	die_usage("only one event can be recorded; those that can pause or resume it are: %s", list);
+}
+
+enum aux_action event_parse_trigger(struct perf_event_attr *attr, const char *text)
+{
+	char *name = xasprintf("%s", text), *terms = split_event(attr, name);
+	enum aux_action action = AUX_NONE;
+	bool valid = true;
+
+	name_trigger(attr, name);
+	while (valid && terms && *terms) {
+		const char *term = strsep(&terms, ",");
+
+		if (!strcmp(term, "aux-action=pause"))
+			action = AUX_PAUSE;
+		else if (!strcmp(term, "aux-action=resume"))
+			action = AUX_RESUME;
+		else
+			valid = !strncmp(term, "period=", strlen("period=")) &&
+				parse_u64(term + strlen("period="), &attr->sample_period);
+	}
+	if (!valid || !action || !attr->sample_period)
+		die_usage("'%s' must look like %s/aux-action=pause|resume,period=N/", text, name);
+	event_set_action(attr, action);
+	free(name);
+	return action;
+}
+
+static void use_preset(struct perf_event_attr *attr, u64 preset)
+{
+	if (!apply_named_event(attr, "autofdo"))
+		die("--strobe: this driver has neither strobe terms nor the autofdo event");
+	set_term(attr, "preset", preset);
+}
+
+void event_strobe(struct perf_event_attr *attr, const char *text)
+{
+	/* By preset. Without one, the in-tree driver takes what configfs holds. */
+	static const u16 periods[] = { 0, 2, 4, 8, 16, 64, 128, 512, 1024, 4096 };
+	char *first = xasprintf("%s", text), *second = first;
+	u64 window, period, preset = 1;
+
+	strsep(&second, ",");
+	if (!second && parse_u64(first, &preset) && preset && preset < ARRAY_SIZE(periods)) {
+		use_preset(attr, preset);
+	} else if (!second || !parse_u64(first, &window) || !parse_u64(second, &period) ||
+		   min_u64(window, period) < 2 || max_u64(window, period) > STROBE_MAX) {
+		die_usage("--strobe takes WINDOW,PERIOD, each from 2 to %d, or a preset from 1 to 9",
+			  STROBE_MAX);
+	} else if (read_line(PMU_DIR "/format/strobe_window").found) {
+		set_term(attr, "strobe_window", window);
+		set_term(attr, "strobe_period", period);
+	} else {
+		while (preset < ARRAY_SIZE(periods) && periods[preset] != period)
+			preset++;
+		if (window != AUTOFDO_WINDOW || preset == ARRAY_SIZE(periods))
+			die("--strobe: the in-tree driver has only presets: a window of %d, %s",
+			    AUTOFDO_WINDOW, "and a period of 2, 4, 8, 16, 64, 128, 512, 1024 or 4096");
+		use_preset(attr, preset);
+	}
+	free(first);
 }
 
 u64 event_trcconfigr(const struct perf_event_attr *attr)

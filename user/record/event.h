@@ -5,8 +5,24 @@
 
 #include "record/pmu.h"
 
-/* With @per_cpu, timestamps and context IDs are on unless the terms say otherwise. */
-void event_parse(struct perf_event_attr *attr, const char *text, bool per_cpu);
+/* The bits of perf_event_attr.aux_action, which older headers lack. */
+enum aux_action {
+	AUX_NONE		= 0,
+	AUX_START_PAUSED	= 1,
+	AUX_PAUSE		= 2,
+	AUX_RESUME		= 4,
+};
+
+/*
+ * With @per_cpu, timestamps and context IDs are on unless the terms say otherwise.
+ * Returns whether it is to start paused, which is left out of @attr.
+ */
+bool event_parse(struct perf_event_attr *attr, const char *text, bool per_cpu);
+/* An event whose every sample pauses or resumes the trace. Returns which. */
+enum aux_action event_parse_trigger(struct perf_event_attr *attr, const char *text);
+void event_set_action(struct perf_event_attr *attr, enum aux_action action);
+/* Apply the value of --strobe. */
+void event_strobe(struct perf_event_attr *attr, const char *text);
 /* The value of a term in @attr; 0 if the driver has no such term. */
 u64 event_term(const struct perf_event_attr *attr, const char *name);
 /* What the driver will program for @attr, which the decoder must know. */

@@ -8,6 +8,7 @@
 #include "record/session.h"
 
 #define LOG_PREFIX	"coretap: perf: "
+#define NO_AUX_PAUSE	"aux-action needs a kernel and a driver that have AUX pause"
 
 static int kernel_log = -1;
 
@@ -152,9 +153,33 @@ void explain_open(const struct session *session, const struct perf_event_attr *a
 		  u32 cpu, int error)
 {
 	tell("cannot trace %s: %s", subject(cpu, tid), refusal(&session->target, attr, cpu, error));
+	if (session->start_paused && (error == EINVAL || error == EOPNOTSUPP))
+		tell(NO_AUX_PAUSE);
 	if (!explain_from_log() && error != EACCES && error != EPERM)
 		tell("the driver may have logged more: dmesg | grep '" LOG_PREFIX "'");
 	exit(EXIT_FAILURE);
+}
+
+void explain_filters(const struct session *session, int error)
+{
+	tell("--filter: the kernel refused '%s': %s (%s)", session->filters,
+	     error == EOPNOTSUPP ? "the trace units lack the comparators, or the driver cannot "
+				   "mix ranges with start and stop" :
+				   "check that each address is at a level that is traced",
+	     strerror(error));
+	explain_from_log();
+	exit(EXIT_FAILURE);
+}
+
+void explain_trigger(const struct session *session, const struct file_event *trigger, int error)
+{
+	const char *cause = open_cause(&session->target, &trigger->attr, error);
+
+	if (error == EINVAL)
+		cause = NO_AUX_PAUSE;
+	else if (error == ENOENT || error == EOPNOTSUPP)
+		cause = "this machine cannot sample that event";
+	die("cannot open %s: %s (%s)", trigger->name, cause, strerror(error));
 }
 
 void explain_mmap(const struct ring *ring, bool aux, u64 size, int error)

@@ -10,71 +10,10 @@
 #include "record/event.h"
 #include "record/session.h"
 
-#define KIB		1024ULL
-/* By default, the trace rings together take at most this fraction of memory. */
-#define MEMORY_SHARE	8
-
-/* Without privilege, both rings must fit the 516 KiB a CPU that may be locked. */
-static void size_rings(struct target *target)
+static void *map_ring(const struct ring *ring, u64 size, u64 offset, bool writable)
 {
-	u64 rings = target->per_thread ? target->nr_tids : (u64)sysconf(_SC_NPROCESSORS_ONLN);
-	u64 share = sysconf(_SC_PHYS_PAGES) / MEMORY_SHARE / rings, page = getpagesize();
-	bool privileged = !geteuid() || pmu_paranoia() < 0;
-	u64 size = privileged ? 4096 * KIB : 256 * KIB;
-
-	while (size > 256 * KIB && size / page > share)
-		size /= 2;
-	if (!target->data_pages)
-		target->data_pages = (privileged ? 512 * KIB : 128 * KIB) / page;
-	if (!target->aux_pages)
-		target->aux_pages = size / page;
-}
-
-static void prepare_events(struct session *session, const char *event)
-{
-	struct perf_event_attr *side_band = &session->events[EVENT_SIDE_BAND].attr;
-	struct perf_event_attr *trace = &session->events[EVENT_TRACE].attr;
-	const struct target *target = &session->target;
-	u64 fields = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
-
-	session->events[EVENT_TRACE].name = event;
-	event_parse(trace, event, !target->per_thread);
-	/* The reader is woken early, to leave the driver room while it gets there. */
-	trace->aux_watermark = min_u64(target->aux_pages * getpagesize() / 4, BIT_ULL(30));
-
-	session->events[EVENT_SIDE_BAND].name = "dummy:u";
-	*side_band = (struct perf_event_attr){
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
-		.exclude_kernel = 1,
-		.exclude_hv = 1,
-		.mmap = 1,
-		.mmap2 = 1,
-		.comm = 1,
-		.comm_exec = 1,
-		.task = 1,
-		.context_switch = target->cpu_wide,
-	};
-
-	/* Older perf takes times in the records to mean timestamps in the trace. */
-	if (!target->per_thread || event_term(trace, "timestamp"))
-		fields |= PERF_SAMPLE_TIME;
-	for (enum session_event i = 0; i < SESSION_EVENTS; i++) {
-		struct perf_event_attr *attr = &session->events[i].attr;
-
-		attr->size = sizeof(*attr);
-		attr->sample_period = 1;
-		attr->sample_type = fields;
-		attr->sample_id_all = 1;
-		attr->disabled = 1;
-		attr->enable_on_exec = target->on_exec;
-		attr->inherit = !target->per_thread && !target->cpu_wide;
-	}
-}
-
-static void *map_ring(const struct ring *ring, u64 size, u64 offset)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, offset);
+	void *memory = mmap(NULL, size, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED,
+			    ring->fd, offset);
 
 	if (memory == MAP_FAILED)
 		explain_mmap(ring, offset, size, errno);
@@ -86,12 +25,13 @@ static void create_ring(const struct target *target, struct ring *ring, int fd, 
 	u64 page = getpagesize(), size = (1 + target->data_pages) * page;
 
 	ring->fd = fd;
-	ring->page = map_ring(ring, size, 0);
+	ring->page = map_ring(ring, size, 0, true);
 	if (!traces)
 		return;
 	ring->page->aux_offset = size;
 	ring->page->aux_size = target->aux_pages * page;
-	ring->aux = map_ring(ring, ring->page->aux_size, size);
+	/* The kernel overwrites a ring that the reader cannot write to. */
+	ring->aux = map_ring(ring, ring->page->aux_size, size, !target->snapshot);
 }
 
 /* Whether @error is about one CPU, so that the others are worth recording. */
@@ -132,14 +72,38 @@ static void note_id(struct session *session, struct file_event *event, int fd)
 		*APPEND(event->ids, event->nr_ids) = id;
 }
 
+static int sys_open(const struct perf_event_attr *attr, pid_t tid, u32 cpu, int leader)
+{
+	return (int)syscall(SYS_perf_event_open, attr, tid, (int)cpu, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* Triggers get no ring, so their samples go nowhere. */
+static void attach_controls(const struct session *session, struct ring *ring, int fd, pid_t tid)
+{
+	if (session->filters && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, session->filters))
+		explain_filters(session, errno);
+	for (size_t i = 0; i < session->nr_triggers; i++) {
+		int member = sys_open(&session->triggers[i].attr, tid, ring->cpu, fd);
+
+		if (member >= 0)
+			*APPEND(ring->trigger_fds, ring->nr_trigger_fds) = member;
+		else if (errno != ESRCH && errno != ENODEV)
+			explain_trigger(session, &session->triggers[i], errno);
+	}
+}
+
 /* The first event of a ring creates it, and the others write to it. */
 static void open_event(struct session *session, struct ring *ring, enum session_event which,
 		       pid_t tid)
 {
 	struct file_event *event = &session->events[which];
-	int fd = (int)syscall(SYS_perf_event_open, &event->attr, tid, (int)ring->cpu, -1,
-			      PERF_FLAG_FD_CLOEXEC);
+	struct perf_event_attr attr = event->attr;
+	int fd;
 
+	/* The file's copy lacks this, as older perf refuses bits that it does not know. */
+	if (which == EVENT_TRACE && session->start_paused)
+		event_set_action(&attr, AUX_START_PAUSED);
+	fd = sys_open(&attr, tid, ring->cpu, -1);
 	if (fd < 0) {
 		refused(session, ring, which, tid, errno);
 		return;
@@ -149,6 +113,8 @@ static void open_event(struct session *session, struct ring *ring, enum session_
 	else if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
 		die("cannot make two events share a ring: %s", strerror(errno));
 	note_id(session, event, fd);
+	if (which == EVENT_TRACE)
+		attach_controls(session, ring, fd, tid);
 
 	*APPEND(session->polls, session->nr_polls) = (struct pollfd){ .fd = fd, .events = POLLIN };
 	if (which == EVENT_TRACE)
@@ -219,7 +185,7 @@ static bool open_cpu_rings(struct session *session)
 	return any_refused;
 }
 
-void session_open(struct session *session, const char *event)
+void session_open(struct session *session)
 {
 	struct target *target = &session->target;
 	struct rlimit files;
@@ -230,8 +196,7 @@ void session_open(struct session *session, const char *event)
 		files.rlim_cur = files.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
-	size_rings(target);
-	prepare_events(session, event);
+	session_prepare(session);
 	*APPEND(session->polls, session->nr_polls) = (struct pollfd){
 		.fd = target->cpu_wide ? hotplug_watch() : -1,
 		.events = POLLIN,
@@ -250,6 +215,8 @@ void session_open(struct session *session, const char *event)
 	if (!session->events[EVENT_TRACE].nr_ids)
 		die(any_refused ? "none of the CPUs can trace" :
 				  "the process ended before it could be traced");
+	session->records = xcalloc(target->data_pages, getpagesize());
+	loss_watch(&session->counters);
 	session->started = true;
 }
 
@@ -300,6 +267,13 @@ static void close_events(struct session *session, const struct ring *ring, const
 	}
 }
 
+static void close_ring_events(struct session *session, struct ring *ring)
+{
+	close_events(session, ring, ring->trigger_fds, &ring->nr_trigger_fds);
+	close_events(session, ring, ring->trace_fds, &ring->nr_trace_fds);
+	close_events(session, ring, ring->side_band_fds, &ring->nr_side_band_fds);
+}
+
 static struct ring *find_ring(const struct session *session, u32 cpu)
 {
 	for (size_t i = 0; i < session->nr_rings; i++)
@@ -315,8 +289,7 @@ void session_reopen(struct session *session, u32 cpu)
 	if (ring) {
 		/* The ring stays, so that offsets in the file go on from where they were. */
 		session_drain(session);
-		close_events(session, ring, ring->trace_fds, &ring->nr_trace_fds);
-		close_events(session, ring, ring->side_band_fds, &ring->nr_side_band_fds);
+		close_ring_events(session, ring);
 		if (ring->aux)
 			open_event(session, ring, EVENT_TRACE, -1);
 		open_event(session, ring, EVENT_SIDE_BAND, -1);
@@ -342,16 +315,25 @@ void session_close(struct session *session)
 		if (ring->aux)
 			munmap(ring->aux, ring->page->aux_size);
 		munmap(ring->page, (1 + session->target.data_pages) * getpagesize());
-		close_events(session, ring, ring->trace_fds, &ring->nr_trace_fds);
-		close_events(session, ring, ring->side_band_fds, &ring->nr_side_band_fds);
+		close_ring_events(session, ring);
 		close(ring->fd);
 		free(ring->trace_fds);
 		free(ring->side_band_fds);
+		free(ring->trigger_fds);
+		free(ring->landmarks);
 	}
 	for (enum session_event i = 0; i < SESSION_EVENTS; i++)
 		free(session->events[i].ids);
 	free(session->aliases);
 	free(session->rings);
 	free(session->polls);
+	free(session->triggers);
+	free(session->filters);
+	free(session->records);
+	free(session->counters.values);
+	names_free(&session->counters.sinks);
 	free(session->target.tids);
+	free(session->target.filters);
+	free(session->target.program);
+	free((void *)session->target.events.all);
 }

@@ -3,14 +3,21 @@
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "record/command.h"
 #include "record/session.h"
 #include "verbs.h"
 
-#define OPTION_PER_THREAD	0x100
 #define MAX_RING_BYTES		BIT_ULL(36)
+#define HIGHEST_PRIORITY	(-20)
+
+enum record_option {
+	OPTION_PER_THREAD = 0x100,
+	OPTION_FILTER,
+	OPTION_STROBE,
+};
 
 static const char help[] =
 	"usage: coretap record [OPTION...] [--] [COMMAND [ARGUMENT...]]\n\n"
@@ -20,6 +27,14 @@ static const char help[] =
 	"                         file is kept as FILE.old\n"
 	"  -e, --event EVENT      cs_etm/TERMS/MODIFIERS (default: cs_etm//u); a term\n"
 	"                         is @SINK or NAME[=VALUE]; u is user, k is kernel\n"
+	"  -e NAME/aux-action=pause|resume,period=N/\n"
+	"                         after that, an event that pauses or resumes trace\n"
+	"      --filter FILTERS   trace only 'filter SYMBOL|ADDRESS/SIZE [@FILE]', or\n"
+	"                         from 'start SYMBOL' to 'stop SYMBOL'; FILE is the\n"
+	"                         command unless it is given, and may be [kernel]\n"
+	"      --strobe WINDOW,PERIOD | PRESET\n"
+	"                         trace WINDOW cycles in every WINDOW x PERIOD\n"
+	"  -S, --snapshot         save only the newest trace, on SIGUSR2 and at exit\n"
 	"  -a, --all-cpus         trace all that runs, on every CPU\n"
 	"  -C, --cpu LIST         trace all that runs on these CPUs, such as 0,2-3\n"
 	"  -p, --pid PID          trace a running process\n"
@@ -30,13 +45,12 @@ static const char help[] =
 
 struct request {
 	const char *output;
-	const char *event;
 	const char *cpu_list;
 	pid_t pid;		/* 0 if none was named */
 	char **command;
 };
 
-static volatile sig_atomic_t interrupted;
+static volatile sig_atomic_t interrupted, wants_snapshot;
 
 static u64 parse_pages(char *text)
 {
@@ -90,12 +104,15 @@ static void parse_options(int argc, char **argv, struct request *request, struct
 		{ "pid", required_argument, NULL, 'p' },
 		{ "per-thread", no_argument, NULL, OPTION_PER_THREAD },
 		{ "mmap-pages", required_argument, NULL, 'm' },
+		{ "filter", required_argument, NULL, OPTION_FILTER },
+		{ "strobe", required_argument, NULL, OPTION_STROBE },
+		{ "snapshot", no_argument, NULL, 'S' },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
 
 	for (;;) {
-		int option = next_option(argc, argv, "+:ho:e:aC:p:m:", options, help);
+		int option = next_option(argc, argv, "+:ho:e:aC:p:m:S", options, help);
 		char *value = optarg;
 
 		switch (option) {
@@ -103,9 +120,16 @@ static void parse_options(int argc, char **argv, struct request *request, struct
 			request->output = value;
 			break;
 		case 'e':
-			if (request->event)
-				die_usage("only one event can be recorded");
-			request->event = value;
+			*APPEND(target->events.all, target->events.count) = value;
+			break;
+		case OPTION_FILTER:
+			join(&target->filters, ",", value);
+			break;
+		case OPTION_STROBE:
+			target->strobe = value;
+			break;
+		case 'S':
+			target->snapshot = true;
 			break;
 		case 'C':
 			request->cpu_list = value;
@@ -166,16 +190,30 @@ static void choose_tasks(struct target *target, pid_t process, pid_t command)
 	*APPEND(target->tids, target->nr_tids) = target->cpu_wide ? -1 : command;
 }
 
+static void fill_defaults(const struct request *request, struct target *target)
+{
+	static char event[] = CORETAP_PMU_NAME "//u";
+
+	if (!target->events.count)
+		*APPEND(target->events.all, target->events.count) = event;
+	if (!target->filters || target->cpu_wide)
+		return;
+	target->program = request->pid ? xasprintf("/proc/%d/exe", request->pid) :
+					 command_path(request->command[0]);
+}
+
 static void on_signal(int number)
 {
-	if (number != SIGCHLD)
+	if (number == SIGUSR2)
+		wants_snapshot = 1;
+	else if (number != SIGCHLD)
 		interrupted = 1;
 }
 
 /* Signals arrive only inside ppoll(), under @waiting, so that none is missed. */
 static void catch_signals(sigset_t *waiting)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD };
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGCHLD, SIGUSR2 };
 	const struct sigaction action = { .sa_handler = on_signal };
 	sigset_t blocked;
 
@@ -211,16 +249,34 @@ static void follow(struct session *session, struct command *command, const sigse
 		if (ready > 0 && session->polls[POLL_HOTPLUG].revents)
 			hotplug_handle(session);
 		session_drain(session);
+
+		if (wants_snapshot && session->target.snapshot)
+			snapshot_take(session);
+		else if (wants_snapshot)
+			tell("SIGUSR2 takes a snapshot only with -S");
+		wants_snapshot = 0;
 	}
+}
+
+static const char *why_empty(const struct session *session)
+{
+	if (session->gaps)
+		return "the driver reported all of it as lost; see the kernel log";
+	if (session->filters)
+		return "nothing ran that the filters let through";
+	if (session->start_paused)
+		return "nothing ran after an event resumed it";
+	return "nothing ran on a CPU that can trace; see 'coretap status'";
 }
 
 static int summarise(const struct session *session)
 {
 	const struct writer *writer = &session->writer;
 
-	if (session->gaps && session->trace_bytes)
-		tell("trace was lost, in %llu gap%s; a larger ring (-m ,SIZE) may help",
-		     session->gaps, plural(session->gaps));
+	if (session->gaps) {
+		tell("trace was lost, in %llu gap%s", session->gaps, plural(session->gaps));
+		loss_explain(&session->counters);
+	}
 	if (session->lost_records)
 		tell("%llu side-band record%s lost, so some trace will not decode; try a larger -m",
 		     session->lost_records, plural(session->lost_records));
@@ -230,9 +286,7 @@ static int summarise(const struct session *session)
 		return EXIT_FAILURE;
 	}
 	if (!session->trace_bytes) {
-		tell("%s holds no trace: %s", writer->path,
-		     session->gaps ? "the driver reported all of it as lost; see the kernel log" :
-				     "nothing ran on a CPU that can trace; see 'coretap status'");
+		tell("%s holds no trace: %s", writer->path, why_empty(session));
 		return EXIT_FAILURE;
 	}
 	tell("wrote %llu bytes of trace to %s", session->trace_bytes, writer->path);
@@ -249,10 +303,13 @@ int record_main(int argc, char **argv)
 
 	parse_options(argc, argv, &request, &session.target);
 	check_request(&request, &session.target);
+	fill_defaults(&request, &session.target);
 	if (request.command)
 		command_prepare(&command, request.command);
 	choose_tasks(&session.target, request.pid, command.pid);
-	session_open(&session, request.event ?: CORETAP_PMU_NAME "//u");
+	session_open(&session);
+	/* If allowed. The command has been forked, so it keeps its own priority. */
+	setpriority(PRIO_PROCESS, 0, HIGHEST_PRIORITY);
 
 	catch_signals(&waiting);
 	writer_open(&session.writer, request.output, session.events, SESSION_EVENTS);
@@ -274,6 +331,8 @@ int record_main(int argc, char **argv)
 	follow(&session, &command, &waiting);
 	session_trace(&session, false);
 	session_drain(&session);
+	if (session.target.snapshot)
+		snapshot_save(&session);
 	if (session.had_offline_cpus)
 		describe_hardware_again(&session);
 	binaries_finish(&session);

@@ -18,6 +18,11 @@ struct target {
 	pid_t *tids;		/* just -1 if @cpu_wide */
 	size_t nr_tids;
 	u64 data_pages, aux_pages;	/* 0 for the default */
+	bool snapshot;
+	struct names events;	/* the trace event, and any that pause or resume it */
+	const char *strobe;	/* each of these three may be NULL */
+	char *filters;
+	char *program;		/* the file that a filter means if it names none */
 };
 
 enum session_event {
@@ -27,15 +32,26 @@ enum session_event {
 	SESSION_EVENTS
 };
 
+/* An AUX record that a snapshot may yet have to trim, or count as a gap. */
+struct landmark {
+	struct aux_body aux;
+	u64 position;		/* of @aux in the file */
+	bool opens_gap;
+};
+
 struct ring {
 	int fd;
 	u32 cpu, tid;
 	struct perf_event_mmap_page *page;
 	u8 *aux;		/* NULL on a CPU that does not trace */
-	int *trace_fds, *side_band_fds;
-	size_t nr_trace_fds, nr_side_band_fds;
+	int *trace_fds, *side_band_fds, *trigger_fds;
+	size_t nr_trace_fds, nr_side_band_fds, nr_trigger_fds;
 	bool in_gap;		/* a gap has been counted, and no trace has come since */
 	bool interrupted;	/* its CPU ran without an event, since the last AUX record */
+
+	u64 saved_head;		/* where the last snapshot ended */
+	struct landmark *landmarks;	/* since then, and still in the ring */
+	size_t nr_landmarks;
 };
 
 /* An event that was opened after the file listed them goes by the ID of an earlier one. */
@@ -43,11 +59,21 @@ struct alias {
 	u64 id, listed_id;
 };
 
+/* The sinks' counts of gaps, as a recording starts. */
+struct loss_counters {
+	struct names sinks;
+	u64 *values;
+};
+
 #define POLL_HOTPLUG	0
 
 struct session {
 	struct target target;
 	struct file_event events[SESSION_EVENTS];
+	bool start_paused;
+	struct file_event *triggers;	/* pause and resume the trace, and are not recorded */
+	size_t nr_triggers;
+	char *filters;		/* in the kernel's form, or NULL */
 	struct ring *rings;
 	size_t nr_rings;
 	struct pollfd *polls;	/* hotplug at POLL_HOTPLUG, then every open event */
@@ -62,10 +88,15 @@ struct session {
 	struct file_section units_at;
 	void *paths;		/* a search tree of the mapped files */
 	u64 trace_bytes, gaps, lost_records;
+	struct loss_counters counters;
+	u8 *records;		/* room to edit a ring's records in */
 };
 
+/* prepare.c: from the target to the sizes of the rings, and the events' attributes. */
+void session_prepare(struct session *session);
+
 /* open.c */
-void session_open(struct session *session, const char *event);
+void session_open(struct session *session);
 /* The kernel ends the events of a whole CPU when it goes offline, so open others. */
 void session_reopen(struct session *session, u32 cpu);
 void session_start_side_band(const struct session *session);
@@ -78,8 +109,21 @@ void session_close(struct session *session);
 int hotplug_watch(void);
 void hotplug_handle(struct session *session);
 
-/* drain.c: move all that the rings hold into the file. */
+/* drain.c */
+/* Move all that the rings hold into the file; in snapshot mode, only the records. */
 void session_drain(struct session *session);
+void ring_write_trace(struct session *session, const struct ring *ring, u64 offset, u64 size);
+
+/* snapshot.c */
+void snapshot_note(struct ring *ring, const struct landmark *landmark);
+/* Write what is new in the rings, which must be stopped and drained. */
+void snapshot_save(struct session *session);
+/* All of that in mid-recording. */
+void snapshot_take(struct session *session);
+
+/* loss.c */
+void loss_watch(struct loss_counters *before);
+void loss_explain(const struct loss_counters *before);
 
 /* describe.c */
 void describe_hardware(struct session *session);
@@ -104,6 +148,9 @@ char *explain_refusal(const struct session *session, u32 cpu, int error);
 void explain_left_out(struct session *session);
 __noreturn void explain_open(const struct session *session, const struct perf_event_attr *attr,
 			     pid_t tid, u32 cpu, int error);
+__noreturn void explain_filters(const struct session *session, int error);
+__noreturn void explain_trigger(const struct session *session, const struct file_event *trigger,
+				int error);
 __noreturn void explain_mmap(const struct ring *ring, bool aux, u64 size, int error);
 
 #endif /* CORETAP_SESSION_H */

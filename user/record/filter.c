@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <unistd.h>
+
+#include "record/filter.h"
+#include "record/lookup.h"
+
+/* The kernel splits its string at these, and has no way to quote them. */
+#define SEPARATORS	" ,\n"
+#define SYNTAX		"'filter|start|stop SYMBOL|ADDRESS [/ SYMBOL|SIZE] [@FILE]'"
+
+/* "ACTION FROM / TO @FILE"; @to and @file may be NULL. */
+struct filter {
+	const char *action;
+	char *from, *to, *file;
+	bool range;
+};
+
+struct resolver {
+	const struct target *target;
+	const struct perf_event_attr *attr;
+	struct images images;
+};
+
+static const char *action_at(const char *text)
+{
+	static const char * const actions[] = { "filter", "start", "stop", "tracestop" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
+		if (!strncmp(text, actions[i], strlen(actions[i])) &&
+		    text[strlen(actions[i])] == ' ')
+			return actions[i];
+	return NULL;
+}
+
+static bool take_mark(const char **text, char mark)
+{
+	const char *at = *text + strspn(*text, " ");
+
+	if (*at == mark)
+		*text = at + 1;
+	return *at == mark;
+}
+
+/* perf allows a space before the # that chooses among symbols. */
+static char *take_word(const char **text)
+{
+	const char *word = *text + strspn(*text, " "), *choice;
+	int length = (int)strcspn(word, SEPARATORS "/@#");
+
+	if (!length)
+		die_usage("--filter: a symbol or number is missing; the form is " SYNTAX);
+	*text = word + length;
+	if (!take_mark(text, '#'))
+		return xasprintf("%.*s", length, word);
+	choice = *text;
+	*text += strcspn(choice, SEPARATORS "/@");
+	return xasprintf("%.*s#%.*s", length, word, (int)(*text - choice), choice);
+}
+
+/* Up to the next filter, so that a name with a space is seen whole. */
+static char *take_file(const char **text)
+{
+	const char *name = *text + strspn(*text, " "), *next = name;
+
+	do {
+		*text = next + strcspn(next, SEPARATORS);
+		next = *text + strspn(*text, SEPARATORS);
+	} while (*next && !action_at(next));
+	if (*text == name)
+		die_usage("--filter: a file must follow the @");
+	return xasprintf("%.*s", (int)(*text - name), name);
+}
+
+static struct filter take_filter(const char **text)
+{
+	struct filter filter = { .action = action_at(*text) };
+
+	if (!filter.action)
+		die_usage("--filter: cannot read '%s'; the form is " SYNTAX, *text);
+	if (!strcmp(filter.action, "tracestop"))
+		die_usage("--filter: CoreSight has no tracestop; use 'stop'");
+	*text += strlen(filter.action);
+	filter.range = !strcmp(filter.action, "filter");
+	filter.from = take_word(text);
+	if (take_mark(text, '/'))
+		filter.to = take_word(text);
+	if (take_mark(text, '@'))
+		filter.file = take_file(text);
+	if (!filter.range && (filter.to || !strcmp(filter.from, "*")))
+		die_usage("--filter: '%s' takes one address, not a range", filter.action);
+	return filter;
+}
+
+static const struct image *get_image(struct resolver *resolver, const char *path)
+{
+	struct images *images = &resolver->images;
+	struct image *image;
+
+	for (size_t i = 0; i < images->count; i++)
+		if (!strcmp(images->all[i]->path, path))
+			return images->all[i];
+	image = lookup_open(path);
+	*APPEND(images->all, images->count) = image;
+	return image;
+}
+
+static bool is_number(const char *word)
+{
+	return !word || isdigit((u8)*word);
+}
+
+static u64 number(const char *word)
+{
+	u64 value;
+
+	if (!parse_u64(word, &value))
+		die_usage("--filter: '%s' is not a number; hexadecimal starts with 0x", word);
+	return value;
+}
+
+/* NULL for plain addresses. A symbol is the program's if it can be, or else the kernel's. */
+static const struct image *choose_image(struct resolver *resolver, const struct filter *filter)
+{
+	const char *name = is_number(filter->from) ? filter->to : filter->from;
+	const char *program = resolver->target->program;
+	const struct image *image;
+	u64 start, end;
+
+	if (filter->file)
+		return get_image(resolver, filter->file);
+	if (is_number(name))
+		return NULL;
+	if (program && !resolver->attr->exclude_user) {
+		image = get_image(resolver, program);
+		if (resolver->attr->exclude_kernel || !strcmp(name, "*") ||
+		    lookup_symbol(image, name, &start, &end))
+			return image;
+	}
+	if (resolver->attr->exclude_kernel)
+		die_usage("--filter: with -a or -C, '%s' can only be a kernel symbol; %s", name,
+			  "trace the kernel, or follow a command or process");
+	return get_image(resolver, KERNEL_NAME);
+}
+
+static void check_image(const struct resolver *resolver, const struct image *image)
+{
+	if (!image->elf && resolver->attr->exclude_kernel)
+		die_usage("--filter: the kernel is not traced; add the modifier k to the event");
+	if (!image->elf)
+		return;
+	if (resolver->attr->exclude_user)
+		die_usage("--filter: user space is not traced; add the modifier u to the event");
+	if (resolver->target->cpu_wide)
+		die_usage("--filter: the kernel filters by file only in a task, not with -a or -C");
+	if (strpbrk(image->path, SEPARATORS))
+		die("--filter: the kernel cannot take '%s', %s; name a link to it with @FILE",
+		    image->path, "as it has a space, comma or newline");
+}
+
+static void find(const struct image *image, const char *name, u64 *start, u64 *end)
+{
+	if (image->elf && !strcmp(name, "*")) {
+		const GElf_Phdr *last = &image->segments[image->nr_segments - 1];
+
+		*start = image->segments->p_offset;
+		*end = last->p_offset + last->p_filesz;
+	} else if (!lookup_symbol(image, name, start, end)) {
+		die("--filter: there is no function '%s' in %s; %s", name, image->path,
+		    "name its binary with @FILE, or with @" KERNEL_NAME);
+	}
+}
+
+static char *resolve(struct resolver *resolver, const struct filter *filter)
+{
+	const struct image *image = choose_image(resolver, filter);
+	const char *file = image && image->elf ? image->path : "";
+	u64 start, end = 0, ignored;
+	char size[32] = "";
+
+	if (image)
+		check_image(resolver, image);
+	if (image && !is_number(filter->from))
+		find(image, filter->from, &start, &end);
+	else
+		start = number(filter->from);
+	if (image && !is_number(filter->to))
+		find(image, filter->to, &ignored, &end);
+	else if (filter->to)
+		end = start + number(filter->to);
+
+	if (*file && !image_has_code_at(image, start))
+		die("--filter: %s has no code at %#llx, which is an offset in the file", file,
+		    start);
+	if (filter->range && end <= start)
+		die_usage("--filter: the range from %s is empty; give a size or a later symbol",
+			  filter->from);
+	if (filter->range)
+		snprintf(size, sizeof(size), "/0x%llx", end - start);
+	return xasprintf("%s 0x%llx%s%s%s", filter->action, start, size, *file ? "@" : "", file);
+}
+
+static void check_count(size_t count)
+{
+	u64 limit;
+
+	if (!parse_u64(read_line(PMU_DIR "/nr_addr_filters").text, &limit))
+		limit = 0;
+	if (count > limit)
+		die("--filter: too many filters: %zu, and the driver takes %llu", count, limit);
+}
+
+char *filters_resolve(const struct target *target, const struct perf_event_attr *attr)
+{
+	struct resolver resolver = { .target = target, .attr = attr };
+	const char *text = target->filters;
+	struct filter *filters = NULL;
+	bool stateful = false;
+	char *result = NULL;
+	size_t count = 0;
+
+	if (!text)
+		return NULL;
+	do {
+		text += strspn(text, SEPARATORS);
+		*APPEND(filters, count) = take_filter(&text);
+	} while (text[strspn(text, SEPARATORS)]);
+	check_count(count);
+
+	for (size_t i = 0; i < count; i++) {
+		char *one = resolve(&resolver, &filters[i]);
+
+		join(&result, ",", one);
+		stateful |= !filters[i].range;
+		free(one);
+	}
+	if (strlen(result) >= (size_t)getpagesize())
+		die("--filter: the kernel takes %d bytes of filters; use shorter paths",
+		    getpagesize() - 1);
+	if (stateful && !target->per_thread && !target->cpu_wide)
+		tell("start and stop act on each CPU apart; %s",
+		     "to follow a thread that moves between them, use --per-thread");
+
+	images_free(&resolver.images);
+	for (size_t i = 0; i < count; i++) {
+		free(filters[i].from);
+		free(filters[i].to);
+		free(filters[i].file);
+	}
+	free(filters);
+	return result;
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From --filter, which has names, to the kernel's form, which has only numbers. */
+#ifndef CORETAP_FILTER_H
+#define CORETAP_FILTER_H
+
+#include "record/session.h"
+
+/* For PERF_EVENT_IOC_SET_FILTER; NULL if there are no filters. The caller frees it. */
+char *filters_resolve(const struct target *target, const struct perf_event_attr *attr);
+
+#endif /* CORETAP_FILTER_H */

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing the sizes of the rings, and the attributes of the events. */
+#include <unistd.h>
+
+#include "record/event.h"
+#include "record/filter.h"
+
+#define KIB		1024ULL
+#define MIB		(1024 * KIB)
+/* By default, the trace rings together take at most this fraction of memory. */
+#define MEMORY_SHARE	8
+
+/* Without privilege, both rings must fit the 516 KiB a CPU that may be locked. */
+static void size_rings(struct target *target)
+{
+	u64 rings = target->per_thread ? target->nr_tids : (u64)sysconf(_SC_NPROCESSORS_ONLN);
+	u64 share = sysconf(_SC_PHYS_PAGES) / MEMORY_SHARE / rings, page = getpagesize();
+	bool privileged = !geteuid() || pmu_paranoia() < 0;
+	u64 size = privileged ? 4 * MIB : 256 * KIB;
+
+	/* A snapshot, and the in-tree driver, copy up to a ring with interrupts off. */
+	if (privileged && !target->snapshot && pmu_is_coretap())
+		size = 16 * MIB;
+	while (size > 256 * KIB && size / page > share)
+		size /= 2;
+	if (!target->data_pages)
+		target->data_pages = (privileged ? 512 * KIB : 128 * KIB) / page;
+	if (!target->aux_pages)
+		target->aux_pages = size / page;
+}
+
+/*
+ * An early wake-up leaves the driver room while the reader gets there. But the
+ * kernel also builds the ring of contiguous chunks of this size, and an ETR
+ * that writes in place has to be restarted at the end of each.
+ */
+static u32 watermark(u64 ring_size)
+{
+	return min_u64(ring_size / 4, 2 * MIB);
+}
+
+static void prepare_events(struct session *session, const char *event)
+{
+	struct perf_event_attr *side_band = &session->events[EVENT_SIDE_BAND].attr;
+	struct perf_event_attr *trace = &session->events[EVENT_TRACE].attr;
+	const struct target *target = &session->target;
+	u64 fields = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
+
+	session->events[EVENT_TRACE].name = event;
+	session->start_paused = event_parse(trace, event, !target->per_thread);
+	if (target->strobe)
+		event_strobe(trace, target->strobe);
+	trace->aux_watermark = watermark(target->aux_pages * getpagesize());
+
+	session->events[EVENT_SIDE_BAND].name = "dummy:u";
+	*side_band = (struct perf_event_attr){
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+		.mmap = 1,
+		.mmap2 = 1,
+		.comm = 1,
+		.comm_exec = 1,
+		.task = 1,
+		.context_switch = target->cpu_wide,
+	};
+
+	/* Older perf takes times in the records to mean timestamps in the trace. */
+	if (!target->per_thread || event_term(trace, "timestamp"))
+		fields |= PERF_SAMPLE_TIME;
+	for (enum session_event i = 0; i < SESSION_EVENTS; i++) {
+		struct perf_event_attr *attr = &session->events[i].attr;
+
+		attr->size = sizeof(*attr);
+		attr->sample_period = 1;
+		attr->sample_type = fields;
+		attr->sample_id_all = 1;
+		attr->disabled = 1;
+		attr->enable_on_exec = target->on_exec;
+		attr->inherit = !target->per_thread && !target->cpu_wide;
+	}
+}
+
+static void prepare_triggers(struct session *session)
+{
+	const struct names *events = &session->target.events;
+	bool resumes = false;
+
+	for (size_t i = 1; i < events->count; i++) {
+		struct file_event *trigger = APPEND(session->triggers, session->nr_triggers);
+
+		trigger->name = events->all[i];
+		resumes |= event_parse_trigger(&trigger->attr, trigger->name) == AUX_RESUME;
+		trigger->attr.inherit = session->events[EVENT_TRACE].attr.inherit;
+	}
+	if (session->start_paused && !resumes)
+		die_usage("trace would stay paused; add an event with aux-action=resume");
+}
+
+void session_prepare(struct session *session)
+{
+	size_rings(&session->target);
+	prepare_events(session, session->target.events.all[0]);
+	prepare_triggers(session);
+	session->filters = filters_resolve(&session->target, &session->events[EVENT_TRACE].attr);
+}
