@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
  * The cs_etm event's attributes, as the module, the tool and the tests see
- * them. Positions are those of the in-tree driver, which perf relies on.
+ * them. Those that the in-tree driver has are in the same place, which perf
+ * relies on.
  */
 #ifndef _UAPI_CORETAP_H
 #define _UAPI_CORETAP_H
@@ -16,9 +17,24 @@
 #define CORETAP_CFG_TIMESTAMP		28
 #define CORETAP_CFG_RETSTACK		29
 
+/* First and last bit of the other field of perf_event_attr.config */
+#define CORETAP_CFG_PRESET_LO		0
+#define CORETAP_CFG_PRESET_HI		3
+
+/*
+ * First and last bit of the fields of perf_event_attr.config1, which are
+ * coretap's own: trace for WINDOW cycles, once in PERIOD such windows.
+ */
+#define CORETAP_CFG1_STROBE_WINDOW_LO	0
+#define CORETAP_CFG1_STROBE_WINDOW_HI	15
+#define CORETAP_CFG1_STROBE_PERIOD_LO	16
+#define CORETAP_CFG1_STROBE_PERIOD_HI	31
+
 /* First and last bit of the fields of perf_event_attr.config2 */
 #define CORETAP_CFG2_SINKID_LO		0
 #define CORETAP_CFG2_SINKID_HI		31
+#define CORETAP_CFG2_CONFIGID_LO	32
+#define CORETAP_CFG2_CONFIGID_HI	63
 
 /* First and last bit of the fields of perf_event_attr.config3 */
 #define CORETAP_CFG3_CC_THRESHOLD_LO	0

@@ -12,6 +12,7 @@
 #include "capture/batch.h"
 
 #define LONG_BATCH		SZ_16K
+#define PROBATION_CAPACITY	SZ_256K
 #define BYTES_PER_CREDIT	16
 #define MAX_CREDIT		SZ_64K
 
@@ -31,12 +32,36 @@ bool ctap_batch_open(struct ctap_batch *batch)
 	return true;
 }
 
+/* Opens another batch on the same path. Returns false if that ring is gone. */
+bool ctap_batch_reopen(struct ctap_batch *batch)
+{
+	const struct ctap_buffer *buffer = batch->buffer;
+	const struct ctap_path *path = batch->path;
+
+	if (!ctap_batch_open(batch))
+		return false;
+	if (batch->path == path && batch->buffer == buffer)
+		return true;
+
+	ctap_batch_close(batch);
+	batch->buffer = buffer;
+	batch->path = path;
+	return false;
+}
+
+static void batch_skip(struct ctap_batch *batch, size_t size)
+{
+	if (size && batch->job->ops->skip) {
+		batch->job->ops->skip(batch->job, size);
+		batch->window.head += size;
+	}
+}
+
 /* Decides where the sink will write. Returns false if the ring is too full. */
 bool ctap_batch_place(struct ctap_batch *batch)
 {
 	const struct ctap_ringmap *map = batch->buffer->map;
 	struct ctap_output *output = batch->output;
-	size_t skip;
 
 	batch->in_place = map && output->credit >= 0 &&
 			  ctap_span_find(&output->ring, &map->extents,
@@ -44,13 +69,9 @@ bool ctap_batch_place(struct ctap_batch *batch)
 	if (!batch->in_place)
 		return batch->window.room >= ctap_batch_min(&output->ring);
 
-	skip = batch->span.skip;
-	if (skip) {
-		batch->job->ops->skip(batch->job, skip);
-		batch->window.head += skip;
-		batch->window.room -= skip;
-		output->credit -= skip;
-	}
+	batch_skip(batch, batch->span.skip);
+	batch->window.room -= batch->span.skip;
+	output->credit -= batch->span.skip;
 	return true;
 }
 
@@ -60,19 +81,26 @@ int ctap_batch_start(struct ctap_batch *batch)
 			       batch->in_place ? &batch->span : NULL);
 }
 
+/* Copied only for want of credit, which ends as soon as it proves long. */
+static bool batch_is_on_probation(const struct ctap_batch *batch)
+{
+	return batch->buffer->map && !batch->in_place;
+}
+
 /* How much the sink may gather before trace is lost, or the reader starves. */
 size_t ctap_batch_capacity(const struct ctap_batch *batch)
 {
-	return min3(batch->path->sink->capacity, batch->window.room,
-		    ctap_batch_max(&batch->output->ring));
+	size_t most = ctap_batch_max(&batch->output->ring);
+
+	if (batch_is_on_probation(batch))
+		most = min_t(size_t, most, PROBATION_CAPACITY);
+	return min3(batch->path->sink->capacity, batch->window.room, most);
 }
 
 bool ctap_batch_is_due(const struct ctap_batch *batch, size_t level)
 {
-	/* A time slice that has proved long should stop being copied. */
-	if (batch->buffer->map && !batch->in_place && level >= LONG_BATCH)
-		return true;
-	return level >= ctap_batch_capacity(batch) / 2;
+	return level >= ctap_batch_capacity(batch) / 2 ||
+	       (level >= LONG_BATCH && batch_is_on_probation(batch));
 }
 
 static void note_gap(struct ctap_output *output, atomic64_t *counter)
@@ -112,13 +140,6 @@ void ctap_batch_stall(struct ctap_batch *batch, atomic64_t *counter)
 	ctap_batch_close(batch);
 }
 
-/* The reader may have made room meanwhile, or another CPU moved the head. */
-static bool batch_reopen(struct ctap_batch *batch)
-{
-	ctap_batch_close(batch);
-	return ctap_batch_open(batch);
-}
-
 static void batch_account(struct ctap_batch *batch, size_t size)
 {
 	struct ctap_sink_stats *stats = &batch->path->sink->stats;
@@ -138,8 +159,8 @@ void ctap_batch_collect(struct ctap_batch *batch)
 {
 	struct ctap_sink *sink = batch->path->sink;
 	atomic64_t *gaps = sink->stats.gaps;
+	struct ctap_output *output = batch->output;
 	struct ctap_fill fill = {};
-	struct ctap_output *output;
 	bool trimmed;
 	int err;
 
@@ -153,19 +174,30 @@ void ctap_batch_collect(struct ctap_batch *batch)
 	sink->running = false;
 	err = ctap_device_fault(&sink->cdev, sink->ops->stop(sink, &fill));
 
-	if ((fill.size > batch->window.room || batch->output->ring.overwrite) &&
-	    !batch_reopen(batch)) {
-		/* The ring is being unmapped, so nobody is left to tell. */
-		sink->ops->drain(sink, &(struct ctap_fill) {}, NULL, 0);
-		sink->after_gap = false;
-		return;
+	/* The reader may have made room meanwhile, or another CPU moved the head. */
+	if (fill.size > batch->window.room || output->ring.overwrite) {
+		ctap_batch_close(batch);
+		if (!ctap_batch_reopen(batch)) {
+			/* The ring is being unmapped, so nobody is left to tell. */
+			sink->ops->drain(sink, &(struct ctap_fill) {}, NULL, 0);
+			sink->after_gap = false;
+			return;
+		}
 	}
 
-	output = batch->output;
 	trimmed = ctap_fill_trim(&fill, sink->capacity, batch->window.room);
+
+	/*
+	 * A snapshot's reader may take only the head's advance modulo the ring.
+	 * Ending a whole ring of trace at offset 0 keeps that from being just
+	 * the size of the few short batches before it.
+	 */
+	if (fill.size == output->ring.size)
+		batch_skip(batch, ctap_ring_offset(&output->ring, -batch->window.head));
+
 	sink->ops->drain(sink, &fill, &output->ring, batch->window.head);
-	if (output->cached_map && !batch->in_place)
-		ctap_ringmap_cpu_wrote(output->cached_map, batch->window.head, fill.size);
+	if (!batch->in_place)
+		ctap_output_cpu_wrote(output, batch->window.head, fill.size);
 	batch_account(batch, fill.size);
 
 	if (err) {

@@ -26,6 +26,7 @@ struct ctap_batch {
 };
 
 bool ctap_batch_open(struct ctap_batch *batch);
+bool ctap_batch_reopen(struct ctap_batch *batch);
 bool ctap_batch_place(struct ctap_batch *batch);
 int ctap_batch_start(struct ctap_batch *batch);
 size_t ctap_batch_capacity(const struct ctap_batch *batch);

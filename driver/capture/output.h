@@ -11,6 +11,8 @@
  * @ring: the ring
  * @cached_map: a mapping through which the CPU's writes must be cleaned
  * @credit: bytes that may still be spent on aligning spans
+ * @behind_since: when the reader fell behind, or 0 if it has not
+ * @rechecked: when the ring was last looked at since
  * @stalled: trace is being lost, and that gap has been counted
  * @gap_untold: no record has been flagged for the last gap yet
  * @after_gap: no trace has been handed over since the last gap
@@ -23,6 +25,8 @@ struct ctap_output {
 	struct ctap_ring ring;
 	const struct ctap_ringmap *cached_map;
 	long credit;
+	ktime_t behind_since;
+	ktime_t rechecked;
 	bool stalled;
 	bool gap_untold;
 	bool after_gap;
@@ -34,7 +38,8 @@ struct ctap_job;
 /**
  * struct ctap_job_ops - a front end's side of a ring
  * @begin: lend out the ring's free part, or return NULL if there is no ring
- * @skip: leave bytes at the start of that part unused
+ * @skip: leave bytes at the start of that part unused; a ring that is
+ *	overwritten need not offer this
  * @end: take the ring back, with a record of so many bytes, which may be none;
  *	the flag says that trace was lost before them
  *
@@ -50,11 +55,21 @@ struct ctap_job_ops {
  * struct ctap_job - something to trace, on one CPU at a time
  * @ops: where its trace goes
  * @config: what to trace
+ * @state: how far that has got, while it is not on a unit
  */
 struct ctap_job {
 	const struct ctap_job_ops *ops;
 	struct ctap_etm_config config;
+	struct ctap_etm_state state;
 };
+
+/* Call after the CPU has written to the ring. */
+static inline void ctap_output_cpu_wrote(const struct ctap_output *output, u64 pos,
+					 size_t size)
+{
+	if (output->cached_map)
+		ctap_ringmap_cpu_wrote(output->cached_map, pos, size);
+}
 
 struct ctap_output *ctap_output_create(struct ctap_capture *capture,
 				       const struct ctap_ring *ring);

@@ -35,7 +35,7 @@ void ctap_pace_enter(struct ctap_pace *pace)
 u64 ctap_pace_period(const struct ctap_sink *sink, size_t free)
 {
 	return div_u64((u64)(free - free / 4) * NSEC_PER_USEC,
-		       READ_ONCE(sink->settings.rate));
+		       READ_ONCE(sink->settings.drain_rate));
 }
 
 /* How long the handler must now stay away, to keep within its share of time. */

@@ -36,8 +36,9 @@ void ctap_sink_init(struct ctap_sink *sink, const struct ctap_sink_ops *ops,
 	sink->settings = (struct ctap_sink_settings) {
 		.buffer_size = buffer_size,
 		.in_place = true,
-		.rate = DEFAULT_RATE,
+		.drain_rate = DEFAULT_RATE,
 		.drain_limit = 100,
+		.reader_wait_ms = 100,
 	};
 	raw_spin_lock_init(&sink->lock);
 }

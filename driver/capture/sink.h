@@ -66,6 +66,7 @@ struct ctap_sink_stats {
 	atomic64_t bytes;
 	atomic64_t bytes_copied;
 	atomic64_t drains;
+	atomic64_t waited_us;
 	atomic64_t gaps[CTAP_NR_GAPS];
 };
 
@@ -81,15 +82,17 @@ enum ctap_layout {
  * @buffer_size: of the private buffer, in bytes
  * @layout: of that buffer
  * @in_place: write straight into rings where possible
- * @rate: the fastest that trace is expected to arrive, in bytes a microsecond
+ * @drain_rate: the fastest that trace is expected to arrive, in bytes a microsecond
  * @drain_limit: the most of a CPU's time that draining may take, in per cent
+ * @reader_wait_ms: for how long to slow a program whose reader is behind
  */
 struct ctap_sink_settings {
 	u32 buffer_size;
 	enum ctap_layout layout;
-	bool in_place;
-	u32 rate;
+	u32 in_place;
+	u32 drain_rate;
 	u32 drain_limit;
+	u32 reader_wait_ms;
 };
 
 /**

@@ -10,8 +10,9 @@
 #include <linux/sched.h>
 #include <linux/smp.h>
 
-#include "capture/batch.h"
+#include "capture/brake.h"
 #include "capture/cpu.h"
+#include "capture/gate.h"
 #include "capture/pace.h"
 #include "capture/sched.h"
 #include "capture/stream.h"
@@ -31,6 +32,7 @@ enum stream_state {
  * struct stream - a CPU's trace
  * @state: what it is doing
  * @batch: has the job unless it is off, and is open while it is running
+ * @gate: the trace unit's switch
  * @pace: the timer
  * @parked: the timer is slow or off until the CPU leaves idle
  * @resync: asks this CPU, from another, for a new synchronisation point
@@ -40,6 +42,7 @@ enum stream_state {
 struct stream {
 	enum stream_state state;
 	struct ctap_batch batch;
+	struct ctap_gate gate;
 	struct ctap_pace pace;
 	bool parked;
 	call_single_data_t resync;
@@ -56,19 +59,15 @@ static void stream_stall(struct stream *stream, enum ctap_gap gap)
 	stream->state = gap == CTAP_GAP_FAULT ? STREAM_HALTED : STREAM_WAITING;
 }
 
-static int unit_enable(const struct ctap_path *path)
+static int unit_stop(struct stream *stream)
 {
-	struct ctap_source *source = path->source;
+	struct ctap_source *source = stream->batch.path->source;
+	struct ctap_job *job = stream->batch.job;
+	int err = ctap_gate_close(&stream->gate, source);
 
-	return source->cdev.error ?:
-	       ctap_device_fault(&source->cdev, ctap_etm_enable(&source->etm));
-}
-
-static int unit_disable(const struct ctap_path *path)
-{
-	struct ctap_source *source = path->source;
-
-	return ctap_device_fault(&source->cdev, ctap_etm_disable(&source->etm));
+	if (!err)
+		ctap_etm_save(&source->etm, &job->config, &job->state);
+	return err;
 }
 
 /* Takes this CPU off a sink that it has stopped, or that others keep running. */
@@ -89,7 +88,7 @@ static void stream_disengage(struct stream *stream)
 {
 	const struct ctap_path *path = stream->batch.path;
 	struct ctap_sink *sink = path->sink;
-	int err = unit_disable(path);
+	int err = unit_stop(stream);
 
 	raw_spin_lock(&sink->lock);
 	if (!sink_has_others(path)) {
@@ -102,7 +101,7 @@ static void stream_disengage(struct stream *stream)
 	path_leave(path);
 	raw_spin_unlock(&sink->lock);
 
-	if ((err || sink->cdev.error) && ctap_batch_open(&stream->batch))
+	if ((err || sink->cdev.error) && ctap_batch_reopen(&stream->batch))
 		stream_stall(stream, CTAP_GAP_FAULT);
 	stream->state = STREAM_HALTED;
 }
@@ -112,9 +111,9 @@ static void stream_run(struct stream *stream)
 	stream->batch.output->stalled = false;
 	stream->state = STREAM_RUNNING;
 
-	if (unit_enable(stream->batch.path)) {
+	if (ctap_gate_open(&stream->gate, stream->batch.path->source)) {
 		stream_disengage(stream);
-		if (ctap_batch_open(&stream->batch))
+		if (ctap_batch_reopen(&stream->batch))
 			stream_stall(stream, CTAP_GAP_FAULT);
 	}
 }
@@ -138,7 +137,7 @@ static bool stream_join(struct stream *stream)
 	if (cpumask_empty(&path->sink->cpus))
 		ctap_batch_collect(batch);
 	ctap_path_vacate(path);
-	if (batch->output || ctap_batch_open(batch))
+	if (batch->output || ctap_batch_reopen(batch))
 		stream_stall(stream, CTAP_GAP_FAULT);
 	return false;
 }
@@ -184,7 +183,8 @@ static void stream_engage(struct stream *stream)
 	if (!joined)
 		return;
 
-	ctap_etm_program(&path->source->etm, &batch->job->config, path->trace_id);
+	ctap_etm_program(&path->source->etm, &batch->job->config, &batch->job->state,
+			 path->trace_id);
 	stream_run(stream);
 }
 
@@ -198,7 +198,7 @@ static void stream_resync(void *data)
 
 	atomic_set(&stream->resync_pending, 0);
 	if (stream->state == STREAM_RUNNING) {
-		unit_disable(stream->batch.path);
+		ctap_gate_close(&stream->gate, stream->batch.path->source);
 		stream_run(stream);
 	}
 }
@@ -226,13 +226,13 @@ static void stream_drain(struct stream *stream)
 	bool placed, others;
 	int err = 0;
 
-	unit_disable(path);
+	unit_stop(stream);
 
 	raw_spin_lock(&sink->lock);
 	others = sink_has_others(path);
 	ctap_batch_collect(batch);
 
-	placed = ctap_batch_open(batch) && ctap_batch_place(batch);
+	placed = ctap_batch_reopen(batch) && ctap_batch_place(batch);
 	if (placed || others)
 		err = ctap_batch_start(batch);
 	if (others) {
@@ -291,10 +291,27 @@ static void stream_arm(struct stream *stream, bool sink_is_empty)
 		ctap_pace_arm(&stream->pace, period);
 }
 
+/* Drains the sink if it is time to, and returns the time until the next look. */
+static u64 stream_tend(struct stream *stream)
+{
+	enum ctap_brake brake;
+	size_t level;
+
+	if (!stream_is_paced(stream))
+		return stream_period(stream, 0);
+
+	level = stream_level(stream);
+	brake = ctap_brake(&stream->batch, level, stream->pace.entered);
+	if (brake == CTAP_BRAKE_RECHECK || ctap_batch_is_due(&stream->batch, level)) {
+		stream_drain(stream);
+		level = 0;
+	}
+	return brake == CTAP_BRAKE_OFF ? stream_period(stream, level) : 1;
+}
+
 static enum hrtimer_restart stream_tick(struct hrtimer *timer)
 {
 	struct stream *stream = container_of(timer, struct stream, pace.timer);
-	size_t level = 0;
 	u64 period;
 
 	/* Hotplug moves even a pinned timer to another CPU. */
@@ -305,15 +322,7 @@ static enum hrtimer_restart stream_tick(struct hrtimer *timer)
 	if (stream->state == STREAM_WAITING)
 		stream_engage(stream);
 
-	if (stream_is_paced(stream)) {
-		level = stream_level(stream);
-		if (ctap_batch_is_due(&stream->batch, level)) {
-			stream_drain(stream);
-			level = 0;
-		}
-	}
-
-	period = stream_period(stream, level);
+	period = stream_tend(stream);
 	if (!period)
 		return HRTIMER_NORESTART;
 	if (stream->state == STREAM_RUNNING)
@@ -335,10 +344,11 @@ bool ctap_stream_is_free(void)
 }
 
 /* Cannot fail: whatever keeps the job from being traced is counted as a gap. */
-void ctap_stream_start(struct ctap_job *job)
+void ctap_stream_start(struct ctap_job *job, bool paused)
 {
 	struct stream *stream = this_cpu_ptr(&streams);
 
+	stream->gate.paused = paused;
 	stream->batch.job = job;
 	ctap_sched_set_context(&job->config, current);
 	stream_engage(stream);
@@ -357,6 +367,15 @@ void ctap_stream_stop(const struct ctap_job *job)
 		stream_disengage(stream);
 	stream->state = STREAM_OFF;
 	stream->batch.job = NULL;
+}
+
+/* Holds back the trace of a job, or lets it go on. May be called in an NMI. */
+void ctap_stream_pause(const struct ctap_job *job, bool paused)
+{
+	struct stream *stream = this_cpu_ptr(&streams);
+
+	if (READ_ONCE(stream->batch.job) == job)
+		ctap_gate_pause(&stream->gate, paused);
 }
 
 /* Empties the sink and lets go of the hardware, before the CPU loses power. */
@@ -416,7 +435,7 @@ static void start_call(void *data)
 	struct remote_call *call = data;
 
 	if (ctap_stream_is_free())
-		ctap_stream_start(call->job);
+		ctap_stream_start(call->job, false);
 	else
 		call->err = -EBUSY;
 }

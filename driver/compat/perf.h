@@ -11,6 +11,15 @@
 #define PERF_PMU_CAP_AUX_PREFER_LARGE	0
 #endif
 
+#ifdef PERF_PMU_CAP_AUX_PAUSE
+#define ctap_event_is_paused(event)	((event)->hw.aux_paused)
+#else
+#define PERF_PMU_CAP_AUX_PAUSE		0
+#define PERF_EF_PAUSE			0
+#define PERF_EF_RESUME			0
+#define ctap_event_is_paused(event)	((void)(event), false)
+#endif
+
 #ifdef HAVE_ATTR_CONFIG3
 #define CTAP_HAS_CONFIG3		true
 #define ctap_attr_config3(attr)		((attr)->config3)

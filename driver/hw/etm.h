@@ -9,23 +9,8 @@
 #include <linux/bitmap.h>
 
 #include "hw/component.h"
+#include "hw/etm_config.h"
 #include "hw/etm_regs.h"
-
-/**
- * struct ctap_etm_config - what to trace, whichever unit does it
- * @serial: the same in two configurations only if all else is
- * @options: TRCCONFIGR bits
- * @cycle_threshold: the fewest cycles worth a count; 0 for the default
- * @user: trace EL0
- * @kernel: trace the kernel's exception level
- */
-struct ctap_etm_config {
-	u64 serial;
-	u32 options;
-	u16 cycle_threshold;
-	bool user;
-	bool kernel;
-};
 
 /**
  * struct ctap_etm - a trace unit
@@ -56,10 +41,12 @@ void ctap_etm_release(struct ctap_etm *etm);
 int ctap_etm_enable(struct ctap_etm *etm);
 int ctap_etm_disable(struct ctap_etm *etm);
 
-void ctap_etm_config_seal(struct ctap_etm_config *config);
+unsigned int ctap_etm_nr_comparators(const struct ctap_etm *etm);
 const char *ctap_etm_lacks(const struct ctap_etm *etm,
 			   const struct ctap_etm_config *config);
-void ctap_etm_program(struct ctap_etm *etm,
-		      const struct ctap_etm_config *config, u8 trace_id);
+void ctap_etm_program(struct ctap_etm *etm, const struct ctap_etm_config *config,
+		      const struct ctap_etm_state *state, u8 trace_id);
+void ctap_etm_save(struct ctap_etm *etm, const struct ctap_etm_config *config,
+		   struct ctap_etm_state *state);
 
 #endif /* CTAP_HW_ETM_H */

@@ -7,7 +7,6 @@
  * writes that would change nothing.
  */
 
-#include <linux/atomic.h>
 #include <linux/bitfield.h>
 #include <linux/kernel.h>
 #include <asm/virt.h>
@@ -21,14 +20,11 @@
 #define ETM_VERSION_4_3			0x43
 #define ETM_ID_BYTES			4	/* enough for a PID */
 
-#define TIMESTAMP_COUNTER		0
+/* The strobe's counters. The one for timestamps is the first that is free. */
+enum { COUNTER_WINDOW, COUNTER_PERIOD, NR_STROBE_COUNTERS };
 
-/* Resource selectors */
-enum {
-	SELECT_FIRST = 2,
-	SELECT_TIMESTAMP = SELECT_FIRST,
-	SELECT_END
-};
+/* Selectors 0 and 1 are fixed, and each counter gets one of the next. */
+#define COUNTER_SELECTOR(n)		(2U + (n))
 
 #define etm_field(etm, n, field) \
 	((u32)FIELD_GET(IDR##n##_##field, (etm)->idr[n]))
@@ -43,12 +39,21 @@ static unsigned int etm_nr_selectors(const struct ctap_etm *etm)
 	return 2 * (pairs + 1);
 }
 
-/* Call after the last change to a configuration, and before it is used. */
-void ctap_etm_config_seal(struct ctap_etm_config *config)
+static bool etm_has_counters(const struct ctap_etm *etm, unsigned int nr)
 {
-	static atomic64_t last_serial;
+	return etm_field(etm, 5, NUMCNTR) >= nr &&
+	       etm_nr_selectors(etm) >= COUNTER_SELECTOR(nr);
+}
 
-	config->serial = atomic64_inc_return(&last_serial);
+/* Counter 0 may be a reduced one, which only counts cycles and reloads itself. */
+static bool etm_counter_is_reduced(const struct ctap_etm *etm, unsigned int n)
+{
+	return !n && etm_field(etm, 5, REDFUNCNTR);
+}
+
+unsigned int ctap_etm_nr_comparators(const struct ctap_etm *etm)
+{
+	return 2 * etm_field(etm, 4, NUMACPAIRS);
 }
 
 /* Names a feature that @config needs and the unit lacks, or returns NULL. */
@@ -72,6 +77,11 @@ const char *ctap_etm_lacks(const struct ctap_etm *etm,
 	    (etm_field(etm, 2, VMIDSIZE) < ETM_ID_BYTES ||
 	     !etm_field(etm, 2, VMIDOPT)))
 		return "EL2 context IDs";
+	if (config->strobe_window && !etm_has_counters(etm, NR_STROBE_COUNTERS))
+		return "the two counters that strobing needs";
+	if (2 * config->filters.nr_ranges + config->filters.nr_points >
+	    ctap_etm_nr_comparators(etm))
+		return "comparators for so many filters";
 	return NULL;
 }
 
@@ -124,54 +134,149 @@ static void etm_program_output(struct ctap_etm *etm,
 			      config->cycle_threshold ?: DEFAULT_CYCLE_THRESHOLD));
 }
 
-static void etm_program_view(struct ctap_etm *etm,
-			     const struct ctap_etm_config *config)
+static void etm_program_comparator(struct ctap_etm *etm, unsigned int n, u64 address,
+				   u32 excluded_levels)
 {
-	etm_set(etm, TRCVICTLR,
-		FIELD_PREP(VICTLR_EXLEVEL, etm_excluded_levels(etm, config)) |
-		VICTLR_SSSTATUS | EVENT_ALWAYS);
-	if (etm_field(etm, 4, NUMACPAIRS)) {
-		etm_set(etm, TRCVIIECTLR, 0);
-		etm_set(etm, TRCVISSCTLR, 0);
-	}
+	etm_set(etm, TRCACVR(n), lower_32_bits(address));
+	etm_set(etm, TRCACVR(n) + 4, upper_32_bits(address));
+	etm_set(etm, TRCACATR(n), FIELD_PREP(ACATR_EXLEVEL, excluded_levels));
+	etm_set(etm, TRCACATR(n) + 4, 0);
+}
+
+/* Ranges take the first pairs of comparators, and points the ones after. */
+static void etm_program_filters(struct ctap_etm *etm,
+				const struct ctap_etm_config *config)
+{
+	const struct ctap_etm_filters *filters = &config->filters;
+	unsigned int i, first_point = 2 * filters->nr_ranges;
+	u32 levels = etm_excluded_levels(etm, config);
+	u32 stops = (BIT(filters->nr_points) - 1) & ~filters->starts;
+
 	if (etm_field(etm, 4, NUMPC))
 		etm_set(etm, TRCVIPCSSCTLR, 0);
+	if (!ctap_etm_nr_comparators(etm))
+		return;
+
+	for (i = 0; i < first_point; i++)
+		etm_program_comparator(etm, i, filters->ranges[i / 2][i % 2], levels);
+	for (i = 0; i < filters->nr_points; i++)
+		etm_program_comparator(etm, first_point + i, filters->points[i], levels);
+
+	etm_set(etm, TRCVIIECTLR, BIT(filters->nr_ranges) - 1);
+	etm_set(etm, TRCVISSCTLR,
+		FIELD_PREP(VISSCTLR_START, (u32)filters->starts << first_point) |
+		FIELD_PREP(VISSCTLR_STOP, stops << first_point));
+}
+
+static void etm_program_counter(struct ctap_etm *etm, unsigned int n, u32 period,
+				u32 control)
+{
+	etm_set(etm, TRCCNTRLDVR(n), period - 1);
+	if (!etm_counter_is_reduced(etm, n))
+		etm_set(etm, TRCCNTCTLR(n), control);
+	etm_set(etm, TRCRSCTLR(COUNTER_SELECTOR(n)), RSCTLR_COUNTER(n));
+}
+
+static void etm_load_counter(struct ctap_etm *etm, unsigned int n, u32 value)
+{
+	if (!etm_counter_is_reduced(etm, n))
+		ctap_write(etm->regs, TRCCNTVR(n), value);
 }
 
 /*
- * A unit stamps synchronisation points and exceptions by itself. A counter adds
- * stamps in between, so that a decoder can order long runs on several CPUs.
+ * One counter fires at the end of each window. The other counts those, rests at
+ * zero until the next one reloads it, and lets trace through while it does.
  */
-static void etm_program_timestamps(struct ctap_etm *etm)
+static void etm_program_strobe(struct ctap_etm *etm,
+			       const struct ctap_etm_config *config)
 {
-	const unsigned int n = TIMESTAMP_COUNTER;
+	const u32 window_ends = COUNTER_SELECTOR(COUNTER_WINDOW);
 
-	if (etm_field(etm, 5, NUMCNTR) <= n ||
-	    etm_nr_selectors(etm) <= SELECT_TIMESTAMP) {
+	etm_program_counter(etm, COUNTER_WINDOW, config->strobe_window,
+			    CNTCTLR_RLDSELF | EVENT_ALWAYS);
+	etm_program_counter(etm, COUNTER_PERIOD, config->strobe_period,
+			    FIELD_PREP(CNTCTLR_RLDEVENT, EVENT_BOTH(window_ends)) |
+			    window_ends);
+}
+
+/*
+ * A unit stamps synchronisation points and exceptions by itself. If a counter
+ * is free it adds stamps in between, to order long runs on several CPUs.
+ */
+static void etm_program_timestamps(struct ctap_etm *etm,
+				   const struct ctap_etm_config *config)
+{
+	unsigned int n = config->strobe_window ? NR_STROBE_COUNTERS : 0;
+
+	if (!(config->options & CONFIGR_TS) || !etm_has_counters(etm, n + 1)) {
 		etm_set(etm, TRCTSCTLR, EVENT_NEVER);
 		return;
 	}
 
-	etm_set(etm, TRCCNTRLDVR(n), TIMESTAMP_PERIOD - 1);
-	etm_set(etm, TRCCNTCTLR(n), CNTCTLR_RLDSELF | EVENT_ALWAYS);
-	ctap_write(etm->regs, TRCCNTVR(n), TIMESTAMP_PERIOD - 1);
-	etm_set(etm, TRCRSCTLR(SELECT_TIMESTAMP), RSCTLR_COUNTER(n));
-	etm_set(etm, TRCTSCTLR, SELECT_TIMESTAMP);
+	etm_program_counter(etm, n, TIMESTAMP_PERIOD, CNTCTLR_RLDSELF | EVENT_ALWAYS);
+	etm_load_counter(etm, n, TIMESTAMP_PERIOD - 1);
+	etm_set(etm, TRCTSCTLR, COUNTER_SELECTOR(n));
+}
+
+/* With a start filter, trace waits for it. */
+static bool starts_at_once(const struct ctap_etm_config *config)
+{
+	return !config->filters.starts;
+}
+
+static void etm_restore(struct ctap_etm *etm, const struct ctap_etm_config *config,
+			const struct ctap_etm_state *state)
+{
+	u32 victlr = FIELD_PREP(VICTLR_EXLEVEL, etm_excluded_levels(etm, config));
+
+	if (starts_at_once(config) != state->toggled)
+		victlr |= VICTLR_SSSTATUS;
+
+	if (config->strobe_window) {
+		victlr |= COUNTER_SELECTOR(COUNTER_PERIOD);
+		etm_load_counter(etm, COUNTER_WINDOW,
+				 config->strobe_window - 1 - state->window_spent);
+		etm_load_counter(etm, COUNTER_PERIOD, state->period_left);
+	} else {
+		victlr |= EVENT_ALWAYS;
+	}
+	etm_set(etm, TRCVICTLR, victlr);
 }
 
 /* The unit must be idle, and have all that @config needs. */
-void ctap_etm_program(struct ctap_etm *etm,
-		      const struct ctap_etm_config *config, u8 trace_id)
+void ctap_etm_program(struct ctap_etm *etm, const struct ctap_etm_config *config,
+		      const struct ctap_etm_state *state, u8 trace_id)
 {
+	if (etm->loaded != config->serial) {
+		etm_program_output(etm, config);
+		etm_program_filters(etm, config);
+		if (config->strobe_window)
+			etm_program_strobe(etm, config);
+		if (etm_field(etm, 0, TSSIZE))
+			etm_program_timestamps(etm, config);
+		etm->loaded = config->serial;
+	}
+
 	etm_set(etm, TRCTRACEIDR, trace_id);
-	if (etm->loaded == config->serial)
+	etm_restore(etm, config, state);
+}
+
+/* Reads back what an idle unit has changed, for the next one to go on from. */
+void ctap_etm_save(struct ctap_etm *etm, const struct ctap_etm_config *config,
+		   struct ctap_etm_state *state)
+{
+	if (config->filters.nr_points) {
+		bool started = ctap_read(etm->regs, TRCVICTLR) & VICTLR_SSSTATUS;
+
+		state->toggled = started != starts_at_once(config);
+		__clear_bit(TRCVICTLR / 4, etm->known);
+	}
+
+	if (!config->strobe_window)
 		return;
 
-	etm_program_output(etm, config);
-	etm_program_view(etm, config);
-	if (config->options & CONFIGR_TS)
-		etm_program_timestamps(etm);
-	else if (etm_field(etm, 0, TSSIZE))
-		etm_set(etm, TRCTSCTLR, EVENT_NEVER);
-	etm->loaded = config->serial;
+	if (!etm_counter_is_reduced(etm, COUNTER_WINDOW))
+		state->window_spent = config->strobe_window - 1 -
+				      ctap_read(etm->regs, TRCCNTVR(COUNTER_WINDOW));
+	state->period_left = ctap_read(etm->regs, TRCCNTVR(COUNTER_PERIOD));
 }

@@ -31,18 +31,15 @@
 #define TRCTRACEIDR		0x040
 #define TRCQCTLR		0x044
 #define TRCVICTLR		0x080
-#define   VICTLR_EVENT		GENMASK(7, 0)
 #define   VICTLR_SSSTATUS	BIT(9)
 #define   VICTLR_EXLEVEL	GENMASK(23, 16)
 #define TRCVIIECTLR		0x084
 #define TRCVISSCTLR		0x088
+#define   VISSCTLR_START	GENMASK(15, 0)
+#define   VISSCTLR_STOP		GENMASK(31, 16)
 #define TRCVIPCSSCTLR		0x08c
-#define TRCSEQEVR(n)		(0x100 + 4 * (n))
-#define TRCSEQRSTEVR		0x118
-#define TRCSEQSTR		0x11c
 #define TRCCNTRLDVR(n)		(0x140 + 4 * (n))
 #define TRCCNTCTLR(n)		(0x150 + 4 * (n))
-#define   CNTCTLR_CNTEVENT	GENMASK(7, 0)
 #define   CNTCTLR_RLDEVENT	GENMASK(15, 8)
 #define   CNTCTLR_RLDSELF	BIT(16)
 #define TRCCNTVR(n)		(0x160 + 4 * (n))
@@ -64,13 +61,10 @@
 #define   IDR4_NUMACPAIRS	GENMASK(3, 0)
 #define   IDR4_NUMPC		GENMASK(15, 12)
 #define   IDR4_NUMRSPAIR	GENMASK(19, 16)
-#define   IDR4_NUMSSCC		GENMASK(23, 20)
-#define   IDR5_NUMSEQSTATE	GENMASK(27, 25)
 #define   IDR5_NUMCNTR		GENMASK(30, 28)
+#define   IDR5_REDFUNCNTR	BIT(31)
 #define TRCRSCTLR(n)		(0x200 + 4 * (n))
 #define   RSCTLR_COUNTER(n)	(2 << 16 | BIT(n))
-#define   RSCTLR_STATE(n)	(2 << 16 | BIT(4 + (n)))
-#define TRCSSCCR(n)		(0x280 + 4 * (n))
 #define TRCOSLAR		0x300
 #define TRCOSLSR		0x304
 #define   OSLSR_OSLK		BIT(1)
@@ -89,6 +83,8 @@
 /* An event names a resource selector. The first two are constants. */
 #define EVENT_NEVER		0
 #define EVENT_ALWAYS		1
+/* Or it names the AND of an even selector and the next. */
+#define EVENT_BOTH(selector)	(BIT(7) | (selector) / 2)
 
 /* Arm as the architect, and ETMv4 of any revision; a processor's trace source */
 #define DEVARCH_MASK		0xfff0ffff
@@ -96,6 +92,7 @@
 #define ETM_DEVTYPE		0x13
 
 #define ETM_NR_IDRS		14
+#define ETM_MAX_COMPARATORS	16
 
 /* Everything that ctap_etm_program() writes lies below this offset. */
 #define ETM_PROGRAM_END		0x500

@@ -2,6 +2,7 @@
 /* One table gives format/ its text, the parser its fields, and what is reserved. */
 
 #include <linux/pid_namespace.h>
+#include <linux/stringhash.h>
 #include <asm/virt.h>
 
 #include <coretap.h>
@@ -22,7 +23,11 @@ enum field_id {
 	FIELD_CONTEXTID2,
 	FIELD_TIMESTAMP,
 	FIELD_RETSTACK,
+	FIELD_PRESET,
+	FIELD_STROBE_WINDOW,
+	FIELD_STROBE_PERIOD,
 	FIELD_SINKID,
+	FIELD_CONFIGID,
 	FIELD_CC_THRESHOLD,
 	NR_FIELDS
 };
@@ -70,7 +75,11 @@ static struct field fields[NR_FIELDS] = {
 		FLAG(contextid2, CORETAP_CFG_CONTEXTID2, CONFIGR_VMID | CONFIGR_VMIDOPT),
 	[FIELD_TIMESTAMP] = FLAG(timestamp, CORETAP_CFG_TIMESTAMP, CONFIGR_TS),
 	[FIELD_RETSTACK] = FLAG(retstack, CORETAP_CFG_RETSTACK, CONFIGR_RS),
+	[FIELD_PRESET] = RANGE(preset, CONFIG, CORETAP_CFG_PRESET),
+	[FIELD_STROBE_WINDOW] = RANGE(strobe_window, CONFIG1, CORETAP_CFG1_STROBE_WINDOW),
+	[FIELD_STROBE_PERIOD] = RANGE(strobe_period, CONFIG1, CORETAP_CFG1_STROBE_PERIOD),
 	[FIELD_SINKID] = RANGE(sinkid, CONFIG2, CORETAP_CFG2_SINKID),
+	[FIELD_CONFIGID] = RANGE(configid, CONFIG2, CORETAP_CFG2_CONFIGID),
 	[FIELD_CC_THRESHOLD] = RANGE(cc_threshold, CONFIG3, CORETAP_CFG3_CC_THRESHOLD),
 };
 
@@ -92,7 +101,11 @@ static struct attribute *format_attrs[] = {
 	&fields[FIELD_CONTEXTID2].attr.attr,
 	&fields[FIELD_TIMESTAMP].attr.attr,
 	&fields[FIELD_RETSTACK].attr.attr,
+	&fields[FIELD_PRESET].attr.attr,
+	&fields[FIELD_STROBE_WINDOW].attr.attr,
+	&fields[FIELD_STROBE_PERIOD].attr.attr,
 	&fields[FIELD_SINKID].attr.attr,
+	&fields[FIELD_CONFIGID].attr.attr,
 	CTAP_HAS_CONFIG3 ? &fields[FIELD_CC_THRESHOLD].attr.attr : NULL,
 	NULL
 };
@@ -101,6 +114,59 @@ const struct attribute_group ctap_format_group = {
 	.name = "format",
 	.attrs = format_attrs,
 };
+
+/* The in-tree driver's named strobe: its ID, its window, each preset's period. */
+#define AUTOFDO_WINDOW	5000
+
+static const u16 autofdo_periods[] = { 10000, 2, 4, 8, 16, 64, 128, 512, 1024, 4096 };
+
+static u32 autofdo_id(void)
+{
+	return hashlen_hash(hashlen_string(NULL, "autofdo"));
+}
+
+static ssize_t autofdo_show(struct device *dev, struct device_attribute *attr,
+			    char *buf)
+{
+	return sysfs_emit(buf, "configid=0x%08x\n", autofdo_id());
+}
+static DEVICE_ATTR_RO(autofdo);
+
+static struct attribute *events_attrs[] = {
+	&dev_attr_autofdo.attr,
+	NULL
+};
+
+const struct attribute_group ctap_events_group = {
+	.name = "events",
+	.attrs = events_attrs,
+};
+
+#define invalid(...)	(ctap_explain(&ctap_perf_client, __VA_ARGS__), -EINVAL)
+
+/* An explicit window or period overrides that of autofdo. */
+static int parse_strobe(const u32 *values, struct ctap_etm_config *config)
+{
+	u32 window = values[FIELD_STROBE_WINDOW], period = values[FIELD_STROBE_PERIOD];
+	u32 id = values[FIELD_CONFIGID], preset = values[FIELD_PRESET];
+
+	if (id && id != autofdo_id())
+		return invalid("no configuration has the ID %#x", id);
+	if (preset && (!id || preset >= ARRAY_SIZE(autofdo_periods)))
+		return invalid("preset %u is not one of autofdo's, which are 1 to %zu",
+			       preset, ARRAY_SIZE(autofdo_periods) - 1);
+
+	if (id) {
+		window = window ?: AUTOFDO_WINDOW;
+		period = period ?: autofdo_periods[preset];
+	}
+	if ((window || period) && (window < 2 || period < 2))
+		return invalid("strobe_window and strobe_period must both be 2 or more");
+
+	config->strobe_window = window;
+	config->strobe_period = period;
+	return 0;
+}
 
 /* Moves each field from @words into @values, which leaves the reserved bits. */
 static int split_words(u64 *words, u32 *values)
@@ -114,13 +180,10 @@ static int split_words(u64 *words, u32 *values)
 		words[fields[i].word] &= ~mask;
 	}
 
-	for (i = 0; i < NR_WORDS; i++) {
-		if (words[i]) {
-			ctap_explain(&ctap_perf_client, "reserved bits %#llx are set in %s",
-				     words[i], word_names[i]);
-			return -EINVAL;
-		}
-	}
+	for (i = 0; i < NR_WORDS; i++)
+		if (words[i])
+			return invalid("reserved bits %#llx are set in %s", words[i],
+				       word_names[i]);
 	return 0;
 }
 
@@ -135,15 +198,12 @@ int ctap_attr_parse(const struct perf_event_attr *attr,
 	unsigned int i;
 	int err;
 
-	err = split_words(words, values);
+	err = split_words(words, values) ?: parse_strobe(values, config);
 	if (err)
 		return err;
 
-	if (values[FIELD_CONTEXTID2] && !is_kernel_in_hyp_mode()) {
-		ctap_explain(&ctap_perf_client,
-			     "contextid2 needs a kernel that runs at EL2; use contextid");
-		return -EINVAL;
-	}
+	if (values[FIELD_CONTEXTID2] && !is_kernel_in_hyp_mode())
+		return invalid("contextid2 needs a kernel that runs at EL2; use contextid");
 
 	for (i = 0; i < NR_FIELDS; i++)
 		if (values[i])

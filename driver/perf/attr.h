@@ -8,6 +8,7 @@
 
 extern const struct ctap_client ctap_perf_client;
 extern const struct attribute_group ctap_format_group;
+extern const struct attribute_group ctap_events_group;
 
 int ctap_attr_parse(const struct perf_event_attr *attr,
 		    struct ctap_etm_config *config, u32 *sink_id);

@@ -80,10 +80,15 @@ static int event_open(struct ctap_event *ev)
 	return err;
 }
 
-/* Nothing is checked again, since a failure here would fail fork(). */
+/*
+ * Nothing is checked again, since a failure here would fail fork(). The core
+ * gives the child filters of its own, and the parent's may be changing.
+ */
 static void event_inherit(struct ctap_event *ev, const struct ctap_event *parent)
 {
 	ev->job.config = parent->job.config;
+	ev->job.config.filters = (struct ctap_etm_filters) {};
+	ctap_etm_config_seal(&ev->job.config);
 	ev->capture = ctap_capture_get(parent->capture);
 }
 
@@ -118,17 +123,36 @@ int ctap_event_init(struct perf_event *event)
 void ctap_event_start(struct perf_event *event, int flags)
 {
 	struct ctap_event *ev = event->pmu_private;
+	bool paused;
 
+	if (flags & PERF_EF_RESUME) {
+		ctap_stream_pause(&ev->job, false);
+		return;
+	}
 	if (!ctap_stream_is_free())
 		return;
 
+	/* A change that this test misses is followed by a restart. */
+	if (READ_ONCE(event->addr_filters_gen) != event->hw.addr_filters_gen)
+		perf_event_addr_filters_sync(event);
+
 	event->hw.state = 0;
-	ctap_stream_start(&ev->job);
+	paused = ctap_event_is_paused(event);
+	ctap_stream_start(&ev->job, paused);
+
+	/* An NMI may have come before the stream knew of this job. */
+	if (paused != ctap_event_is_paused(event))
+		ctap_stream_pause(&ev->job, !paused);
 }
 
 void ctap_event_stop(struct perf_event *event, int flags)
 {
 	struct ctap_event *ev = event->pmu_private;
+
+	if (flags & PERF_EF_PAUSE) {
+		ctap_stream_pause(&ev->job, true);
+		return;
+	}
 
 	ctap_stream_stop(&ev->job);
 	event->hw.state = PERF_HES_STOPPED | PERF_HES_UPTODATE;

@@ -35,6 +35,10 @@ void ctap_event_start(struct perf_event *event, int flags);
 void ctap_event_stop(struct perf_event *event, int flags);
 void ctap_event_read(struct perf_event *event);
 
+/* filter.c */
+int ctap_filters_validate(struct list_head *filters);
+void ctap_filters_sync(struct perf_event *event);
+
 /* ring.c */
 extern const struct ctap_job_ops ctap_aux_ops;
 void *ctap_aux_setup(struct perf_event *event, void **pages, int nr_pages,

@@ -23,6 +23,7 @@ static const struct attribute_group sinks_group = {
 
 static const struct attribute_group *pmu_groups[] = {
 	&ctap_format_group,
+	&ctap_events_group,
 	&sinks_group,
 	NULL
 };
@@ -31,7 +32,7 @@ static struct pmu pmu = {
 	.module		= THIS_MODULE,
 	.attr_groups	= pmu_groups,
 	.capabilities	= PERF_PMU_CAP_EXCLUSIVE | PERF_PMU_CAP_ITRACE |
-			  PERF_PMU_CAP_AUX_PREFER_LARGE,
+			  PERF_PMU_CAP_AUX_PREFER_LARGE | PERF_PMU_CAP_AUX_PAUSE,
 	.task_ctx_nr	= perf_sw_context,
 	.event_init	= ctap_event_init,
 	.add		= ctap_event_add,
@@ -41,6 +42,10 @@ static struct pmu pmu = {
 	.read		= ctap_event_read,
 	.setup_aux	= ctap_aux_setup,
 	.free_aux	= ctap_aux_free,
+
+	.nr_addr_filters	= CTAP_MAX_FILTERS,
+	.addr_filters_validate	= ctap_filters_validate,
+	.addr_filters_sync	= ctap_filters_sync,
 };
 
 static ssize_t sink_show(struct device *dev, struct device_attribute *attr,

@@ -80,12 +80,26 @@ static void aux_announce(struct perf_event *event, const struct ctap_capture *ca
 	ctap_report_hw_id(event, id);
 }
 
+/* In such a ring it is the driver that moves the head. */
+static bool is_overwritten(struct perf_output_handle *handle)
+{
+	const struct aux_ring *aux = perf_get_aux(handle);
+
+	return aux->output->ring.overwrite;
+}
+
+static size_t aux_room(struct perf_output_handle *handle)
+{
+	const struct aux_ring *aux = perf_get_aux(handle);
+
+	return is_overwritten(handle) ? aux->output->ring.size : handle->size;
+}
+
 static struct ctap_output *aux_begin(struct ctap_job *job, struct ctap_window *window)
 {
 	struct perf_event *event = container_of(job, struct ctap_event, job)->event;
 	struct perf_output_handle *handle = this_cpu_ptr(&handles);
 	struct aux_ring *aux = perf_aux_output_begin(handle, event);
-	const struct ctap_ring *ring;
 
 	if (!aux)
 		return NULL;
@@ -96,25 +110,47 @@ static struct ctap_output *aux_begin(struct ctap_job *job, struct ctap_window *w
 		aux_announce(event, aux->output->capture);
 	}
 
-	ring = &aux->output->ring;
 	window->head = handle->head;
-	window->room = ring->overwrite ? ring->size : handle->size;
+	window->room = aux_room(handle);
 	return aux->output;
 }
 
 static void aux_skip(struct ctap_job *job, size_t size)
 {
-	perf_aux_output_skip(this_cpu_ptr(&handles), size);
+	struct perf_output_handle *handle = this_cpu_ptr(&handles);
+
+	if (is_overwritten(handle))
+		handle->head += size;
+	else
+		perf_aux_output_skip(handle, size);
+}
+
+/*
+ * When perf's decoder pauses inside a record's last frame, it goes on with the
+ * next record and drops the rest of that frame. So the last one is made empty:
+ * it changes to trace ID 0, whose bytes mean nothing.
+ */
+static size_t append_null_frame(struct perf_output_handle *handle, size_t size)
+{
+	static const u8 frame[CTAP_FRAME_SIZE] = { 0x01 };
+	const struct aux_ring *aux = perf_get_aux(handle);
+
+	if (!size || size + sizeof(frame) > aux_room(handle))
+		return size;
+
+	ctap_ring_write(&aux->output->ring, handle->head + size, frame, sizeof(frame));
+	ctap_output_cpu_wrote(aux->output, handle->head + size, sizeof(frame));
+	return size + sizeof(frame);
 }
 
 static void aux_end(struct ctap_job *job, size_t size, bool after_gap)
 {
 	struct perf_output_handle *handle = this_cpu_ptr(&handles);
-	const struct aux_ring *aux = perf_get_aux(handle);
 
+	size = append_null_frame(handle, size);
 	if (after_gap)
 		perf_aux_output_flag(handle, PERF_AUX_FLAG_COLLISION);
-	if (aux->output->ring.overwrite)
+	if (is_overwritten(handle))
 		handle->head += size;
 
 	/* The reader must see the trace before the head that publishes it. */

@@ -100,20 +100,70 @@ static ssize_t buf_mode_preferred_store(struct device *dev, struct device_attrib
 }
 static DEVICE_ATTR_RW(buf_mode_preferred);
 
+/* A setting that is a plain number. */
+struct number_attr {
+	struct device_attribute attr;
+	size_t offset;
+	int least;
+	int most;
+};
+
+static u32 *number_of(struct device *dev, const struct number_attr *number)
+{
+	return (void *)&to_sink(dev)->settings + number->offset;
+}
+
+static ssize_t number_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct number_attr *number = container_of(attr, struct number_attr, attr);
+
+	return sysfs_emit(buf, "%u\n", READ_ONCE(*number_of(dev, number)));
+}
+
+static ssize_t number_store(struct device *dev, struct device_attribute *attr,
+			    const char *buf, size_t count)
+{
+	const struct number_attr *number = container_of(attr, struct number_attr, attr);
+	int value = ctap_parse_number(buf, number->least, number->most);
+
+	if (value < 0)
+		return value;
+
+	WRITE_ONCE(*number_of(dev, number), value);
+	return count;
+}
+
+#define NUMBER(name, least, most) {						\
+	__ATTR(name, 0644, number_show, number_store),				\
+	offsetof(struct ctap_sink_settings, name), least, most			\
+}
+
+static struct number_attr drain_rate = NUMBER(drain_rate, 1, 100000);
+static struct number_attr drain_limit = NUMBER(drain_limit, 1, 100);
+static struct number_attr reader_wait_ms = NUMBER(reader_wait_ms, 0, 10000);
+static struct number_attr in_place = NUMBER(in_place, 0, 1);
+
 static struct attribute *sink_attrs[] = {
 	&dev_attr_enable_sink.attr,
+	&drain_rate.attr.attr,
+	&drain_limit.attr.attr,
+	&reader_wait_ms.attr.attr,
+	NULL
+};
+
+static struct attribute *buffer_attrs[] = {
 	&dev_attr_buffer_size.attr,
 	&dev_attr_buffer_size_obtained.attr,
 	&dev_attr_buf_modes_available.attr,
 	&dev_attr_buf_mode_preferred.attr,
+	&in_place.attr.attr,
 	NULL
 };
 
 /* Memory on the chip has a size, and nothing to choose. */
-static umode_t sink_attr_mode(struct kobject *kobj, struct attribute *attr, int n)
+static umode_t buffer_attr_mode(struct kobject *kobj, struct attribute *attr, int n)
 {
-	if (to_sink(kobj_to_dev(kobj))->cdev.node.kind == CTAP_ETR ||
-	    attr == &dev_attr_enable_sink.attr)
+	if (to_sink(kobj_to_dev(kobj))->cdev.node.kind == CTAP_ETR)
 		return attr->mode;
 	return attr == &dev_attr_buffer_size.attr ? 0444 : 0;
 }
@@ -170,6 +220,7 @@ static struct attribute *stats_attrs[] = {
 	COUNTER(bytes, bytes),
 	COUNTER(bytes_copied, bytes_copied),
 	COUNTER(drains, drains),
+	COUNTER(waited_us, waited_us),
 	&dev_attr_gaps.attr,
 	COUNTER(gaps_wrap, gaps[CTAP_GAP_WRAP]),
 	COUNTER(gaps_no_room, gaps[CTAP_GAP_NO_ROOM]),
@@ -179,16 +230,18 @@ static struct attribute *stats_attrs[] = {
 	NULL
 };
 
-static const struct attribute_group sink_group = {
-	.attrs = sink_attrs,
-	.is_visible = sink_attr_mode,
+static const struct attribute_group buffer_group = {
+	.attrs = buffer_attrs,
+	.is_visible = buffer_attr_mode,
 };
 
+static const struct attribute_group sink_group = { .attrs = sink_attrs };
 static const struct attribute_group mgmt_group = { .name = "mgmt", .attrs = mgmt_attrs };
 static const struct attribute_group stats_group = { .name = "stats", .attrs = stats_attrs };
 
 const struct attribute_group *ctap_sink_groups[] = {
 	&sink_group,
+	&buffer_group,
 	&mgmt_group,
 	&stats_group,
 	&ctap_connections_group,

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Address filters. The core follows mmap and exec, and gives us addresses. */
+
+#include "perf/attr.h"
+#include "perf/event.h"
+
+/* A filter is set before its event's CPUs are known, so all units must do. */
+static unsigned int nr_comparators(void)
+{
+	unsigned int nr = ETM_MAX_COMPARATORS;
+	struct ctap_node *node;
+
+	mutex_lock(&ctap_devices_lock);
+	ctap_for_each_node(node, &ctap_devices) {
+		const struct ctap_etm *etm;
+
+		if (node->kind != CTAP_ETM)
+			continue;
+		etm = &ctap_source_of(ctap_device_of(node))->etm;
+		if (etm->identified)
+			nr = min(nr, ctap_etm_nr_comparators(etm));
+	}
+	mutex_unlock(&ctap_devices_lock);
+	return nr;
+}
+
+int ctap_filters_validate(struct list_head *filters)
+{
+	unsigned int nr = 0, needed = 0, available = nr_comparators();
+	const struct perf_addr_filter *filter;
+
+	list_for_each_entry(filter, filters, entry) {
+		bool range = filter->action == PERF_ADDR_FILTER_ACTION_FILTER;
+
+		if (!range && filter->size) {
+			ctap_explain(&ctap_perf_client,
+				     "a start or stop filter takes an address, not a range");
+			return -EOPNOTSUPP;
+		}
+		needed += range ? 2 : 1;
+		nr++;
+	}
+
+	if (nr <= CTAP_MAX_FILTERS && needed <= available)
+		return 0;
+
+	ctap_explain(&ctap_perf_client,
+		     "%u filters need %u comparators; the limits are %u and %u",
+		     nr, needed, CTAP_MAX_FILTERS, available);
+	return -EOPNOTSUPP;
+}
+
+/* A filter on a file that is not mapped has address 0, and so matches nothing. */
+void ctap_filters_sync(struct perf_event *event)
+{
+	const struct perf_addr_filter_range *range = event->addr_filter_ranges;
+	struct ctap_event *ev = event->pmu_private;
+	struct ctap_etm_filters filters = {};
+	const struct perf_addr_filter *filter;
+
+	list_for_each_entry(filter, &perf_event_addr_filters(event)->list, entry) {
+		if (filter->action == PERF_ADDR_FILTER_ACTION_FILTER)
+			ctap_etm_add_range(&filters, range->start, range->size);
+		else
+			ctap_etm_add_point(&filters, range->start,
+					   filter->action == PERF_ADDR_FILTER_ACTION_START);
+		range++;
+	}
+
+	ctap_etm_set_filters(&ev->job.config, &ev->job.state, &filters);
+}
