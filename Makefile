@@ -14,6 +14,7 @@ On a Debian or Ubuntu host, fetching what they need:
   make demo         boot a virtual board, record a program, print its profile
   make check        lint, host tests, and kselftests in QEMU
   make check-full   the same, with the slow kselftests and more kernels
+  make bench        measure the module beside the in-tree driver; takes PARTS=
   make lint         checkpatch, shellcheck, sparse, clang-tidy and W=1
   make module       build/KERNEL/coretap.ko; KERNEL= is one of $(kernels)
   make cli          build/host/coretap, which runs on this host as it is
@@ -129,6 +130,11 @@ lint: lint-needs
 
 check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old kselftest fault-module
 	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh $@
+
+.PHONY: bench
+bench: guest cli
+	+@$(enter) make -s -C selftests/bench O=$(build)/bench GUEST_CC=$(cross)gcc
+	@KERNEL=$(KERNEL) $(enter) selftests/bench/bench.sh $(PARTS)
 
 # In a tree of its own, because guests may be loading the module from the other.
 sparse: fetch-kernel-$(KERNEL)

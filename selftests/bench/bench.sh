@@ -1,0 +1,118 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Run the same workloads with the in-tree driver and with coretap, and print both
+# with their ratio. The Makefile builds what this needs and calls it inside the
+# tool tree.
+#
+# usage: bench.sh [PART...]
+#   keep    calls decoded from stock perf's recordings, and the slowdown
+#   tool    the same from "coretap record"
+#   files   the size of perf.data, the share that is copied, snapshots
+#   cost    register accesses, instructions, time with interrupts off
+#
+# Exits 1 if a target is missed.
+
+set -euo pipefail
+shopt -s inherit_errexit nullglob
+
+# shellcheck source=selftests/vm/lib.sh
+. "$(dirname "$0")/../vm/lib.sh"
+
+kernel=${KERNEL:-6.12}
+work=$top/build/bench/results
+coretap=$top/build/host/coretap
+read -r -a private_boards <<< "${BENCH_BOARDS:-etr-per-core etf-per-core mixed}"
+snapshot_ring=1048576
+
+# report FILE: coretap's account of a recording, as JSON
+report()
+{
+	"$coretap" report -i "$1" --symfs "$symfs" --json 2> /dev/null || true
+}
+
+trace_bytes()
+{
+	report "$1" | awk -F '"trace_bytes": *' 'NF > 1 { n = $2 + 0 } END { print n + 0 }'
+}
+
+coretap_calls()
+{
+	report "$1" | awk -v RS='}' '/"name": *"tick"/ { sub(/.*"calls": */, ""); n += $0 }
+				     END { print n + 0 }'
+}
+
+perf_calls()
+{
+	perf script -i "$1" --symfs "$symfs" --force --itrace=b -F ip \
+		--dlfilter "$top/build/bench/count-calls.so" 2> /dev/null | tail -n 1
+}
+
+# Prints the figure that a recording stands for, as an expression.
+measure()
+{
+	case ${1##*/} in
+	size-*)		echo "$(stat -c %s "$1") / $(trace_bytes "$1")" ;;
+	snapshot*)	echo "100 * $(trace_bytes "$1") / $snapshot_ring" ;;
+	*-tool-long*)	echo "100 * $(coretap_calls "$1") / 40000000" ;;
+	*-tool-*)	echo "100 * $(coretap_calls "$1") / 4000000" ;;
+	*)		echo "100 * $(perf_calls "$1") / 4000000" ;;
+	esac
+}
+
+# run DRIVER PART BOARD
+run()
+{
+	local dir=$work/$2-$3-$1 file
+
+	say BENCH "$2 on $3 with the $1 driver"
+	rm -rf "$dir"
+	mkdir -p "$dir"
+	"$top/selftests/vm/boot.sh" --board "$3" --kernel "$kernel" --timeout 1800 \
+		--share "$dir" -- "$top/selftests/bench/guest.sh" "$@" "$dir" \
+		< /dev/null &> "$dir/log" || { tail -n 30 "$dir/log" >&2; return 1; }
+
+	for file in "$dir"/*.data; do
+		awk -v OFMT=%.9g "BEGIN { print \"$(basename "$file" .data)\", $(measure "$file") }"
+		[ -n "${BENCH_KEEP:-}" ] || rm "$file"
+	done >> "$dir/figures"
+	sed "s/^/$1 /" "$dir/figures" > "$dir/done"
+}
+
+# The guest sees the checkout at its own path, and the guest tree as the rest.
+make_symfs()
+{
+	symfs=$work/symfs
+	mkdir -p "$symfs${top%/*}"
+	ln -sfn "$top" "$symfs$top"
+	[ -e "$symfs/usr" ] || ln -s "$cache/guest/usr" "$symfs/usr"
+}
+
+(($#)) || set -- keep tool files cost
+rm -rf "$work"
+make_symfs
+export HOME=$work
+
+for part; do
+	case $part in
+	keep|tool)	boards=("${private_boards[@]}") ;;
+	files|cost)	boards=(etr-per-core) ;;
+	*)		die "no part is called '$part'; choose from keep, tool, files and cost" ;;
+	esac
+	for board in "${boards[@]}"; do
+		for driver in ${BENCH_DRIVERS:-coretap in-tree}; do
+			while (($(jobs -pr | wc -l) >= ${CORETAP_JOBS:-$(nproc)})); do
+				wait -n || true
+			done
+			runs+=("$work/$part-$board-$driver/done")
+			run "$driver" "$part" "$board" &
+		done
+	done
+done
+wait
+
+for result in "${runs[@]}"; do
+	[ -f "$result" ] || die "a run failed; see ${result%/*}/log"
+done
+printf '\nLinux %s, %s, on the model under -icount\n' \
+	"$(< "$cache/kernel-$kernel/release")" "$(perf --version)"
+awk -v boards="${private_boards[*]}" -f "$top/selftests/bench/table.awk" "${runs[@]}"

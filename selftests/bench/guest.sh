@@ -1,0 +1,154 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Runs in the guest: one part of the benchmark, with one driver.
+#
+# usage: guest.sh in-tree|coretap PART BOARD DIRECTORY
+#
+# Leaves "KEY VALUE" for each figure in DIRECTORY/figures, and each recording
+# that the host has to decode as KEY.data.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+driver=$1
+board=$3
+out=$4
+load=${0%/*}/../../build/bench/load
+calls=1000000	# on each of four CPUs
+
+figure()
+{
+	awk "BEGIN { print \"$1\", $2 }"
+}
+
+# counter NAME: the sum over all of coretap's sinks
+counter()
+{
+	cat /sys/bus/coresight/devices/tmc_*/stats/"$1" | awk '{ n += $1 } END { print n }'
+}
+
+perf_record()
+{
+	perf record --quiet --no-bpf-event --no-buildid-cache -o perf.data "$@"
+}
+
+# keep KEY WORKLOAD COUNT RECORDER...: record, and say how much that slowed it.
+keep()
+{
+	local key=$1 plain traced
+
+	read -r plain _ < <("$load" "$2" "$3")
+	"${@:4}" -- "$load" "$2" "$3" > result
+	read -r traced _ < result
+	figure "slowdown-$key" "$traced / $plain"
+	mv perf.data "$out/$key.data"
+}
+
+part_keep()
+{
+	local workload
+
+	for workload in steady burst; do
+		keep "$board-$workload-thread" $workload $calls \
+			perf_record -e cs_etm/timestamp=1/u --per-thread
+		keep "$board-$workload-all" $workload $calls \
+			perf_record -e cs_etm/timestamp=1/u -a
+	done
+}
+
+part_tool()
+{
+	local recorder=(busybox time -f %M -o peak coretap record) key
+
+	key=$board-tool
+	keep "$key-burst" burst $calls "${recorder[@]}"
+	keep "$key-steady" steady $calls "${recorder[@]}"
+	figure "memory-$key-steady" "$(< peak) / 1024"
+	keep "$key-long" steady $((10 * calls)) "${recorder[@]}"
+	figure "memory-$key-long" "$(< peak) / 1024"
+}
+
+part_files()
+{
+	local record=(perf_record -e cs_etm/timestamp=1/u --per-thread)
+
+	"${record[@]}" -- "$load" steady $calls > /dev/null
+	mv perf.data "$out/size-long.data"
+	[ "$driver" != coretap ] ||
+		figure copied "100 * $(counter bytes_copied) / $(counter bytes)"
+	"${record[@]}" -- taskset -c 1 "$load" switching 20000 > /dev/null
+	mv perf.data "$out/size-switching.data"
+
+	# At least two bytes a call, so more than ten rings.
+	"${record[@]}" -S -m ,1M -- taskset -c 1 "$load" snapshot $((6 * calls)) > /dev/null
+	mv perf.data "$out/snapshot.data"
+}
+
+# alone WORKLOAD COUNT [RING_KIB]: on one CPU. Sets time and bytes.
+alone()
+{
+	taskset -c 1 "$load" "$@" > result
+	read -r time bytes < result
+}
+
+accesses()
+{
+	boardctl accesses | awk '{ n += $2 + $3 } END { print n }'
+}
+
+# irqoff KEY COUNT RING_KIB
+irqoff()
+{
+	boardctl irqoff start
+	alone pinned "$2" "$3"
+	figure "irqoff-$1" "$(boardctl irqoff stop)"
+}
+
+part_cost()
+{
+	local rounds=5000 plain traced start short sink
+
+	# The difference between two runs leaves out opening and closing.
+	start=$(accesses)
+	alone switching $rounds 4096
+	short=$(accesses)
+	alone switching $((2 * rounds)) 4096
+	figure accesses "($(accesses) - $short - ($short - $start)) / $rounds"
+
+	traced=$time
+	alone switching $((2 * rounds))
+	figure switch "($traced - $time) / (2 * $rounds)"
+
+	# All of this fits in the ring, so that both drivers keep it.
+	alone pinned $calls
+	plain=$time
+	alone pinned $calls 4096
+	figure mebibyte "($time - $plain) * 1048576 / $bytes"
+
+	irqoff long $calls 4096
+	irqoff short $((calls / 32)) 4096
+	irqoff short-large-ring $((calls / 32)) 32768
+	[ "$driver" = coretap ] || return 0
+
+	for sink in /sys/bus/coresight/devices/tmc_etr*; do
+		echo 0 > "$sink/in_place"
+	done
+	irqoff copy-long $calls 4096
+	irqoff copy-short $((calls / 32)) 4096
+	irqoff copy-short-large-ring $((calls / 32)) 32768
+}
+
+if [ "$driver" = coretap ]; then
+	insmod "$CORETAP_KO"
+else
+	modprobe -a coresight_tmc coresight_etm4x
+	# It would hand one ETR's scatter-gather tables to another that has none.
+	for file in /sys/bus/coresight/devices/*/buf_mode_preferred; do
+		[ ! -e "$file" ] || echo flat > "$file"
+	done
+fi
+
+# Hidden kernel symbols save perf most of its start-up; user trace needs none.
+echo 2 > /proc/sys/kernel/kptr_restrict
+"part_$2" > figures
+cp figures "$out"

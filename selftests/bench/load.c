@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The workloads of the benchmark. Each prints the nanoseconds that its work
+ * took, which under -icount are instructions, and the bytes that it traced.
+ *
+ * usage: load WORKLOAD COUNT [RING_KIB]
+ *
+ * With a ring size it traces itself, and no recorder adds to the cost.
+ */
+#include <err.h>
+#include <linux/perf_event.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include <coretap.h>
+
+#include "workload.h"
+
+#define QUIET_NS	5000000
+#define DATA_PAGES	256
+
+static long long now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static void call(long count)
+{
+	while (count--)
+		tick();
+}
+
+/* Too many for the address history, and too far apart for short addresses. */
+#define DETOUR(n) \
+	static __attribute__((aligned(1 << 17))) void detour##n(void) { tick(); }
+DETOUR(0) DETOUR(1) DETOUR(2) DETOUR(3)
+
+static void call_indirectly(long count)
+{
+	static void (*volatile const detours[])(void) = {
+		detour0, detour1, detour2, detour3
+	};
+
+	while (count--)
+		detours[count & 3]();
+}
+
+/* Runs for a long time with one branch in a thousand instructions. */
+static void be_quiet(void)
+{
+	for (long long end = now() + QUIET_NS; now() < end;)
+		for (int i = 0; i < 100; i++)
+			asm volatile(".rept 1000; nop; .endr");
+}
+
+static long long on_each_cpu(void (*before)(void), void (*work)(long), long count)
+{
+	long long total = 0;
+
+	for (int cpu = next_cpu(-1); cpu >= 0; cpu = next_cpu(cpu)) {
+		move_to(cpu);
+		if (before)
+			before();
+		total -= now();
+		work(count);
+		total += now();
+	}
+	return total;
+}
+
+static long long steady(long count)
+{
+	return on_each_cpu(NULL, call, count);
+}
+
+static long long burst(long count)
+{
+	return on_each_cpu(be_quiet, call_indirectly, count);
+}
+
+static long long pinned(long count)
+{
+	long long start = now();
+
+	call(count);
+	return now() - start;
+}
+
+/* Asks the recorder for a snapshot, and gives it time to take one. */
+static long long snapshot(long count)
+{
+	long long time = pinned(count);
+
+	kill(getppid(), SIGUSR2);
+	usleep(100000);
+	return time;
+}
+
+/* Each round is one switch out, to a child that echoes a byte, and one back. */
+static long long switching(long count)
+{
+	int there[2], back[2];
+	long long start;
+	char byte = 0;
+
+	if (pipe(there) || pipe(back))
+		err(1, "pipe");
+	if (!fork()) {
+		close(there[1]);
+		while (read(there[0], &byte, 1) == 1 && write(back[1], &byte, 1) == 1)
+			;
+		_exit(0);
+	}
+
+	start = now();
+	while (count--)
+		if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1)
+			errx(1, "the child is gone");
+	return now() - start;
+}
+
+static int open_trace(size_t ring, struct perf_event_mmap_page **control)
+{
+	FILE *type = fopen("/sys/bus/event_source/devices/" CORETAP_PMU_NAME "/type", "r");
+	size_t data = (1 + DATA_PAGES) * getpagesize();
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.sample_period = 1,
+		.disabled = 1,
+		.exclude_kernel = 1,
+	};
+	int fd;
+
+	if (!type || fscanf(type, "%u", &attr.type) != 1)
+		errx(1, "there is no cs_etm PMU");
+	fclose(type);
+
+	fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	if (fd < 0)
+		err(1, "perf_event_open");
+
+	*control = mmap(NULL, data, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (*control == MAP_FAILED)
+		err(1, "mmap");
+	(*control)->aux_offset = data;
+	(*control)->aux_size = ring;
+	if (mmap(NULL, ring, PROT_READ | PROT_WRITE, MAP_SHARED, fd, data) == MAP_FAILED)
+		err(1, "mmap of the AUX ring");
+	return fd;
+}
+
+/* The time includes the last drain, which is the in-tree driver's only one. */
+static void run_traced(long long (*workload)(long), long count, size_t ring)
+{
+	struct perf_event_mmap_page *control;
+	int fd = open_trace(ring, &control);
+	long long time;
+
+	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+	time = workload(count);
+	time -= now();
+	ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+	time += now();
+	printf("%lld %llu\n", time, control->aux_head);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		long long (*run)(long count);
+	} workloads[] = {
+		{ "steady", steady }, { "burst", burst }, { "pinned", pinned },
+		{ "snapshot", snapshot }, { "switching", switching },
+	};
+
+	for (size_t i = 0; argc > 2 && i < sizeof(workloads) / sizeof(*workloads); i++) {
+		long count = strtol(argv[2], NULL, 0);
+
+		if (strcmp(argv[1], workloads[i].name))
+			continue;
+		if (argc > 3)
+			run_traced(workloads[i].run, count, strtoul(argv[3], NULL, 0) << 10);
+		else
+			printf("%lld 0\n", workloads[i].run(count));
+		return 0;
+	}
+	errx(2, "usage: load steady|burst|pinned|snapshot|switching COUNT [RING_KIB]");
+}

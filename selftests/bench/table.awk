@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0
+# Turn "DRIVER KEY VALUE" lines into the benchmark's table, and judge the targets.
+
+{ value[$1, $2] = $3 }
+
+function cell(driver, key, format)
+{
+	return (driver, key) in value ? sprintf(format, value[driver, key]) : "-"
+}
+
+# A target is an operator and a bound on our figure or, with "x", on the ratio.
+function is_met(target, ours, ratio,    words, figure)
+{
+	split(target, words, " ")
+	figure = words[2] ~ /x$/ ? ratio : ours
+	if (words[1] == "<")
+		return figure < words[2] + 0
+	if (words[1] == "<=")
+		return figure <= words[2] + 0
+	if (words[1] == ">=")
+		return figure >= words[2] + 0
+	return figure == words[2] + 0
+}
+
+function row(key, label, format, target,    ours, theirs, ratio, verdict)
+{
+	if (!(("coretap", key) in value))
+		return
+	if (title != "")
+		printf "\n%-44s %10s %10s %8s  %s\n", title, "in-tree", "coretap", "ratio", "target"
+	title = ""
+
+	ours = value["coretap", key]
+	theirs = ("in-tree", key) in value ? value["in-tree", key] : 0
+	ratio = theirs ? ours / theirs : 0
+	if (target != "" && !is_met(target, ours, ratio)) {
+		verdict = "  MISSED"
+		missed++
+	}
+	printf "  %-42s %10s %10s %8s  %s%s\n", label, cell("in-tree", key, format),
+	       cell("coretap", key, format), theirs ? sprintf("%.3g", ratio) : "-",
+	       target, verdict
+}
+
+function board_rows(prefix, format, target,    names, nr, i, board)
+{
+	nr = split(boards, names, " ")
+	for (i = 1; i <= nr; i++) {
+		board = names[i]
+		row(prefix board "-steady-thread", board ", steady, perf --per-thread", format, target)
+		row(prefix board "-steady-all", board ", steady, perf -a", format, target)
+		row(prefix board "-burst-thread", board ", burst, perf --per-thread", format, target)
+		row(prefix board "-burst-all", board ", burst, perf -a", format, target)
+		row(prefix board "-tool-steady", board ", steady, coretap", format, target)
+		row(prefix board "-tool-burst", board ", burst, coretap", format, target)
+		row(prefix board "-tool-long", board ", ten times as long, coretap", format, target)
+	}
+}
+
+END {
+	title = "Calls decoded"
+	board_rows("", "%.4f%%", "= 100")
+	title = "Run time over that without trace"
+	board_rows("slowdown-", "%.2f", "")
+	title = "Peak memory of the recorder, MiB"
+	board_rows("memory-", "%.1f", "")
+
+	title = "Files and rings"
+	row("copied", "share of a long trace that is copied", "%.2f%%", "< 1")
+	row("size-long", "perf.data over its trace, long", "%.3f", "<= 1.25x")
+	row("size-switching", "perf.data over its trace, switching", "%.3f", "<= 1.25x")
+	row("snapshot", "share of a ring in a snapshot", "%.1f%%", ">= 90")
+
+	title = "Cost, with a private ETR"
+	row("accesses", "register accesses, a switch in and out", "%.1f", "<= 36")
+	row("switch", "instructions, a switch in and out", "%.0f", "< 1x")
+	row("mebibyte", "instructions, a MiB of trace", "%.0f", "< 1x")
+
+	title = "Longest with interrupts off, instructions"
+	row("irqoff-long", "2 MiB of trace, 4 MiB ring", "%d", "< 1x")
+	row("irqoff-short", "64 KiB of trace, 4 MiB ring", "%d", "< 1x")
+	row("irqoff-short-large-ring", "64 KiB of trace, 32 MiB ring", "%d", "< 1x")
+	row("irqoff-copy-long", "2 MiB of trace, 4 MiB ring, copied", "%d", "")
+	row("irqoff-copy-short", "64 KiB of trace, 4 MiB ring, copied", "%d", "")
+	row("irqoff-copy-short-large-ring", "64 KiB of trace, 32 MiB ring, copied", "%d", "")
+
+	printf "\n%d targets missed\n", missed
+	exit missed > 0
+}
