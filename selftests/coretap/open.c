@@ -103,6 +103,7 @@ TEST_F(event, features_are_refused_if_the_unit_lacks_them)
 		self->attr.config = features[i].config;
 		EXPECT_EQ(try_open(&self->attr, 0, self->cpu), present ? 0 : EINVAL)
 			TH_LOG("config %#llx", self->attr.config);
+		EXPECT_EQ(logged(self->kmsg, " lacks "), !present);
 	}
 }
 
