@@ -148,7 +148,86 @@ trace_ids_are_scoped_by_sink()
 	same "$(awk '$4 == "work" { print $2 }' out)" "$(seq 0 127)"
 }
 
+records_in_one_block_decode_apart()
+{
+	local piece
+
+	for piece in 0 1 2; do
+		forge one_cut $piece
+		run 0 script --show instructions
+		cat out >> apart
+	done
+	same "$(grep -c work apart)" 12
+	forge three_cuts
+	run 0 script --show instructions
+	diff apart out
+}
+
+overflows_are_shown_apart()
+{
+	forge overflow
+	run 0 report --json
+	same "$(json 'r["gaps"], r["overflows"]')" "1 1"
+	run 0 script --show packets
+	says err '1 gap: .*FIFO'
+	forge damage
+	run 0 report --json
+	same "$(json 'r["gaps"], r["overflows"]')" "1 0"
+}
+
+snapshots_decode_what_was_saved()
+{
+	forge snapshots
+	run 0 report --json
+	same "$(json 'r["instructions"], r["gaps"], r["trace_bytes"]')" "16 0 320"
+	same "$(< err)" ""
+	run 0 script
+	same "$(grep -c '^# snapshot on CPU0' out)" 2
+
+	# Only loss inside a snapshot is a gap.
+	forge wrapped_snapshots
+	run 0 report --json
+	same "$(json 'r["instructions"], r["gaps"]')" "16 2"
+
+	forge no_snapshot
+	refuses 'holds no snapshot' perf.data
+}
+
+no_branch_is_invented_across_a_filter()
+{
+	flow filtered
+	same "$got" "4 work"
+	run 0 script
+	same "$(< out)" ""
+}
+
+cycle_counts_are_shown()
+{
+	flow cycle_counts
+	same "$got" "1 main, 2 work, 2 main, 2 work, 1 main"
+	same "$(grep '^#' out)" "# cycles: 7 0 100"
+}
+
+memory_does_not_grow_with_the_trace()
+{
+	local mib peak=()
+
+	for mib in 6 60; do
+		forge long_trace $mib
+		peak+=("$(python3 -c 'import os, sys
+print(os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)' \
+			  "$tool" report | tail -n 1)")
+	done
+	((peak[1] < peak[0] + 4096)) || stop 1 "from ${peak[0]} KiB to ${peak[1]} KiB"
+}
+
 run_cases \
+	records_in_one_block_decode_apart \
+	overflows_are_shown_apart \
+	snapshots_decode_what_was_saved \
+	no_branch_is_invented_across_a_filter \
+	cycle_counts_are_shown \
+	memory_does_not_grow_with_the_trace \
 	every_form_of_file \
 	branches_and_calls \
 	hw_id_names_the_cpu \

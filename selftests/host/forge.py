@@ -4,8 +4,8 @@ import os
 import subprocess
 from struct import pack, unpack_from
 
-CID, VMID, TIMESTAMPS = 0x40, 0x8080, 0x800
-COLLISION, RAW = 0x8, 0x100
+CYCLES, CID, VMID, TIMESTAMPS = 0x10, 0x40, 0x8080, 0x800
+OVERWRITE, COLLISION, RAW = 0x2, 0x8, 0x100
 SYNC = bytes(11) + b'\x80\x01\x00'
 TAKEN = b'\xf7'
 OVERFLOW = b'\x00\x05'
@@ -51,6 +51,11 @@ def syscall(resume):
 
 def stamp(time):
     return bytes([0x02, time])
+
+
+def cycles(count):
+    """A cycle count packet of format 1, which commits nothing."""
+    return bytes([0x0e, count])
 
 
 def frames(trace, trace_id):
@@ -121,8 +126,24 @@ class Recording:
         head = self.heads[cpu]
         self.add(11, pack('<QQQ', head + len(slack), len(data), flags), time, tid, cpu)
         data = slack + data + bytes(-len(data) % 8)
-        self.data += record(71, pack('<QQQIIII', len(data), head, 0, cpu, tid, cpu, 0)) + data
+        self.block(head, data, tid, cpu)
         self.heads[cpu] += len(data)
+
+    def block(self, offset, data, tid, cpu):
+        self.data += record(71, pack('<QQQIIII', len(data), offset, 0, cpu, tid, cpu, 0)) + data
+
+    def batch(self, tid, pieces, flags=0, keep=None):
+        """An AUX record on CPU0 for each piece, and one block: the last @keep bytes."""
+        data = b''
+        for piece in pieces:
+            piece = frames(piece, 0x10)
+            data += piece
+            self.heads[0] += len(piece)
+            offset = self.heads[0] - (0 if flags & OVERWRITE else len(piece))
+            self.add(11, pack('<QQQ', offset, len(piece), flags), 10 + self.heads[0], tid)
+        data = data[-keep:] if keep else data
+        if keep != 0:
+            self.block(self.heads[0] - len(data), data, tid, 0)
 
     def write(self):
         attr = pack('<IIQQQQQ', 10, 64, 0, 1, 0x86, 0, 1 << 18).ljust(80, b'\0')

@@ -69,12 +69,12 @@ json()
 	python3 -c "import json; r = json.load(open('out', encoding='utf-8')); print($1)"
 }
 
-# forge SCENARIO: make perf.data and the programs that it is a trace of.
+# forge SCENARIO [ARGUMENT]: make perf.data and the programs that it is a trace of.
 forge()
 {
 	command -v aarch64-linux-gnu-gcc > /dev/null ||
 		stop "$KSFT_SKIP" "needs aarch64-linux-gnu-gcc"
-	python3 -B "$here/scenarios.py" "$1"
+	python3 -B "$here/scenarios.py" "$@"
 }
 
 run_cases()

@@ -4,8 +4,9 @@ import shutil
 import sys
 from struct import pack
 
-from forge import (COLLISION, OVERFLOW, RAW, SYNC, TAKEN, TIMESTAMPS, VMID, CID, Program,
-                   Recording, enter, frames, jump, record, stamp, syscall, write_dump)
+from forge import (COLLISION, CYCLES, OVERFLOW, OVERWRITE, RAW, SYNC, TAKEN, TIMESTAMPS, VMID, CID,
+                   Program, Recording, address, cycles, enter, frames, jump, record, stamp, syscall,
+                   write_dump)
 
 # Both are linked at one address, so only the right one gives the right flow.
 one = Program('one', 'main: bl work; svc 0; b main', 'work: nop; ret')
@@ -104,6 +105,43 @@ def gap_flagged_twice():
     return file
 
 
+def cut_pieces(*which):
+    """Each ends inside an address, and starts with what could pass for the rest of one."""
+    pieces = []
+    for index in which:
+        piece = bytes(3) + TAKEN * 4 + SYNC + run_one(7) * (index + 1) + enter(one.entry, 7) + TAKEN
+        cut = b'\x9d' + address(one.entry)[:index + 2]
+        pieces.append(piece + b'\x80' * (-len(piece + cut) % 14) + cut)
+    file = started()
+    file.batch(7, pieces)
+    return file
+
+
+def snapshots(keep=10 * 16, flags=0):
+    """Of each batch, a record is outside the snapshot, one is cut, and one is inside."""
+    whole = (SYNC + run_one(7)).ljust(4 * 14, b'\x80')
+    file = started()
+    for _ in range(2):
+        file.batch(7, [whole, whole * 2, whole], OVERWRITE | flags, keep)
+    return file
+
+
+def filtered():
+    """Only work() is traced, and it runs twice."""
+    return plain((enter(one.entry + 12, 7) + jump(one.entry + 4)) * 2)
+
+
+def long_trace():
+    """As many MiB as the second argument says, mostly of a source that nobody decodes."""
+    file = plain()
+    filler = frames(bytes(14), 0x50) * 2**16
+    for count in range(int(sys.argv[2])):
+        file.add(11, pack('<QQQ', file.heads[0], len(filler), 0), 20 + count, 7)
+        file.block(file.heads[0], filler, 7, 0)
+        file.heads[0] += len(filler)
+    return file
+
+
 def many_cpus():
     """128 CPUs in pairs. Each pair has a sink, the same two IDs, and uses one ring."""
     file = started(cpus=128)
@@ -149,6 +187,11 @@ SCENARIOS = {
     'overflow': lambda: plain(run_one(7) + OVERFLOW + SYNC + run_one(7)),
     'damage': lambda: plain(run_one(7) + b'\x08' * 32 + SYNC + run_one(7)),
     'kernel': lambda: plain(run_one(7) + enter(0xffff800080010400, 7, level=1) + TAKEN),
+    'three_cuts': lambda: cut_pieces(0, 1, 2),
+    'one_cut': lambda: cut_pieces(int(sys.argv[2])),
+    'wrapped_snapshots': lambda: snapshots(flags=COLLISION),
+    'no_snapshot': lambda: snapshots(keep=0),
+    'cycle_counts': lambda: plain(run_one(7) + cycles(100) + run_one(7), config=CID | CYCLES),
     'intel_pt': lambda: Recording(kind=1),
     'cycles': lambda: Recording(kind=0),
     'idle': started,

@@ -1,0 +1,105 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What the recorder refuses before it opens any event.
+
+# shellcheck source=selftests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# A PMU with no CPUs behind it, and ./program, which has two functions named twin.
+prepare()
+{
+	pmu=sys/bus/event_source/devices/cs_etm
+	export SYSFS_PATH=$PWD/sys
+	mkdir -p $pmu/{format,events} sys/devices/system/cpu
+	echo 0 | tee sys/devices/system/cpu/{present,online} > /dev/null
+	echo 99 > $pmu/type
+	echo 2 > $pmu/nr_addr_filters
+	echo config:14 > $pmu/format/contextid
+	echo config:28 > $pmu/format/timestamp
+
+	echo '.globl _start; _start: nop; twin: nop; last: ret' > a.s
+	echo 'twin: ret' > b.s
+	aarch64-linux-gnu-gcc -nostdlib -static a.s b.s -o program
+}
+
+# rejects STATUS REGEX OPTION...
+rejects()
+{
+	run "$1" record "${@:3}" -- ./program
+	says err "$2"
+	[ ! -e perf.data ] || stop 1 "it left a file"
+}
+
+# accepts OPTION...: it gets as far as the hardware.
+accepts()
+{
+	rejects 1 'none of the CPUs can trace' "$@"
+}
+
+every_form_of_filter_is_read()
+{
+	local filter
+
+	prepare
+	for filter in 'filter _start' 'filter _start / last @ program' 'filter twin #2' \
+		      'filter _start#g/8' 'filter *' 'filter 0x400000/0x100' \
+		      'start _start @program stop last' 'filter last,filter twin#1@./program'; do
+		accepts --filter "$filter"
+	done
+}
+
+bad_filters_are_explained()
+{
+	prepare
+	rejects 1 "no function 'absent' in ./program" --filter 'filter absent'
+	rejects 1 "no function 'twin#3'" --filter 'filter twin#3'
+	rejects 1 "'twin' is ambiguous.*#1 at 0x.*#2 at 0x" --filter 'filter twin'
+	rejects 1 'too many filters: 3.* 2' --filter 'start last stop last' --filter 'filter last'
+	rejects 1 'cannot open absent' --filter 'filter last @absent'
+	rejects 1 'a.s is not an ELF file' --filter 'filter last @a.s'
+	rejects 1 'no code at 0x400000.*offset' --filter 'filter 0x400000/4 @program'
+	rejects 2 'range from last is empty' --filter 'filter last/_start'
+	rejects 2 'range from 0x10 is empty' --filter 'filter 0x10'
+	rejects 2 'one address' --filter 'start last/4'
+	rejects 2 'cannot read' --filter last
+	rejects 2 'cannot read' --filter ''
+	rejects 2 'not with -a' -a --filter 'filter last @program'
+	rejects 2 'user space is not traced' -e cs_etm//k --filter 'filter last @program'
+	cp program 'my program,1'
+	rejects 1 "cannot take 'my program,1'" --filter 'filter last @my program,1'
+}
+
+strobing_falls_back_to_presets()
+{
+	prepare
+	rejects 1 'neither strobe terms nor' --strobe 5000,8
+	echo configid=0x1234 > $pmu/events/autofdo
+	echo config2:32-63 > $pmu/format/configid
+	echo config:0-3 > $pmu/format/preset
+	accepts --strobe 5000,8
+	accepts --strobe 9
+	accepts -e cs_etm/autofdo,preset=2/u
+	rejects 1 'only presets' --strobe 100,8
+	for value in 0 10 1,8 5000,65536 '5000,' fast; do
+		rejects 2 'takes WINDOW,PERIOD' --strobe "$value"
+	done
+}
+
+bad_pauses_are_explained()
+{
+	local paused=(-e cs_etm/aux-action=start-paused/u)
+
+	prepare
+	accepts "${paused[@]}" -e cycles/aux-action=resume,period=9/
+	rejects 2 'would stay paused' "${paused[@]}"
+	rejects 2 'must look like' "${paused[@]}" -e cycles/aux-action=resume/
+	rejects 2 'must look like' "${paused[@]}" -e cycles
+	rejects 2 'only one event' "${paused[@]}" -e cs_etm//k
+	rejects 2 'only aux-action' -e cs_etm/aux-action=pause/
+}
+
+run_cases \
+	every_form_of_filter_is_read \
+	bad_filters_are_explained \
+	strobing_falls_back_to_presets \
+	bad_pauses_are_explained
