@@ -127,7 +127,8 @@ static void trace_beginning(struct etm *etm, const struct run *run)
 	if (!etm->knows_context)
 		timestamp(etm);
 
-	etm->context = context;
+	etm->context.level = run->level;
+	etm->context.id = run->context_id;
 	etm->tracing = true;
 	etm->knows_context = true;
 }
