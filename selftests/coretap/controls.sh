@@ -90,9 +90,9 @@ a_kernel_symbol_is_filtered()
 	record --per-thread -e cs_etm//k --filter 'filter __arm64_sys_sched_setaffinity' -- \
 		"$steps" "${tour[@]}"
 	start=$(grep -m 1 ' __arm64_sys_sched_setaffinity$' /proc/kallsyms)
-	coretap script --show packets > packets
+	coretap script --show packets > packets.out
 	expect_equal "entries to the system call" \
-		"$(grep -A 2 I_TRACE_ON packets | grep -ci "Addr=0x${start%% *}")" ${#cpus[@]}
+		"$(grep -A 2 I_TRACE_ON packets.out | grep -ci "Addr=0x${start%% *}")" ${#cpus[@]}
 }
 
 too_many_filters_are_refused()
@@ -148,7 +148,7 @@ expect_strobed()
 	local calls
 
 	calls=$(coretap_calls perf.data)
-	((calls > $2 / $1 / 2 && calls < $2 / $1 * 2)) ||
+	((calls > $2 / $1 / 2 && calls < $2 * 2 / $1)) ||
 		fail "$calls of $2 calls were traced, at a period of $1"
 }
 
@@ -167,11 +167,11 @@ an_option_changes_no_instruction()
 {
 	record_truly -e "cs_etm/$1/u" -- "$steps" "${tour[@]}"
 	expect_calls coretap perf.data
-	coretap script --show packets > packets
-	[ -z "${2:-}" ] || expect_match "$2" packets
+	coretap script --show packets > packets.out
+	[ -z "${2:-}" ] || expect_match "$2" packets.out
 	if [[ $1 = *cycacc* ]]; then
-		coretap script --show calls > calls
-		expect_match '^# cycles: [0-9]+ [0-9]+ [1-9]' calls
+		coretap script --show calls > calls.out
+		expect_match '^# cycles: [0-9]+ [0-9]+ [1-9]' calls.out
 	fi
 }
 
@@ -222,7 +222,7 @@ overflows_are_counted_apart()
 	unit=$(model_name "etm${cpus[0]}")
 	before=$(model_state "$unit" overflows)
 	boardctl fault "$unit" overflow
-	at_exit boardctl fault "$unit" off
+	at_exit boardctl fault "$unit" overflow off
 	record_truly -- "$steps" "cpu=${cpus[0]}" tick=10000
 	report
 	expect_above overflows "$(reported overflows)" 0

@@ -128,7 +128,8 @@ no_module_and_no_description()
 	for device in acpi/devices/ARMHC500:00 amba/devices/22040000.etm; do
 		rm -rf sys/bus
 		put "sys/bus/$device/of_node/compatible" other
-		[[ $device == acpi* ]] || put "sys/bus/$device/of_node/compatible" arm,coresight-etm4x
+		[[ $device == acpi* ]] ||
+			put "sys/bus/$device/of_node/compatible" arm,coresight-etm4x
 		run 1 status
 		same "$(grep -c Firmware out)" 0
 	done

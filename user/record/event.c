@@ -195,7 +195,7 @@ static void name_trigger(struct perf_event_attr *attr, const char *name)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
 		join(&list, ", ", known[i].name);
-	die_usage("only one event can be recorded; those that can pause or resume it are: %s", list);
+	die_usage("only one event can be recorded; these can pause or resume it: %s", list);
 }
 
 enum aux_action event_parse_trigger(struct perf_event_attr *attr, const char *text)
@@ -242,7 +242,7 @@ void event_strobe(struct perf_event_attr *attr, const char *text)
 		use_preset(attr, preset);
 	} else if (!second || !parse_u64(first, &window) || !parse_u64(second, &period) ||
 		   min_u64(window, period) < 2 || max_u64(window, period) > STROBE_MAX) {
-		die_usage("--strobe takes WINDOW,PERIOD, each from 2 to %d, or a preset from 1 to 9",
+		die_usage("--strobe takes WINDOW,PERIOD, each from 2 to %d, or a preset, 1 to 9",
 			  STROBE_MAX);
 	} else if (read_line(PMU_DIR "/format/strobe_window").found) {
 		set_term(attr, "strobe_window", window);
@@ -251,8 +251,8 @@ void event_strobe(struct perf_event_attr *attr, const char *text)
 		while (preset < ARRAY_SIZE(periods) && periods[preset] != period)
 			preset++;
 		if (window != AUTOFDO_WINDOW || preset == ARRAY_SIZE(periods))
-			die("--strobe: the in-tree driver has only presets: a window of %d, %s",
-			    AUTOFDO_WINDOW, "and a period of 2, 4, 8, 16, 64, 128, 512, 1024 or 4096");
+			die("--strobe: the in-tree driver has only presets: a window of %d and a %s",
+			    AUTOFDO_WINDOW, "period of 2, 4, 8, 16, 64, 128, 512, 1024 or 4096");
 		use_preset(attr, preset);
 	}
 	free(first);

@@ -8,6 +8,7 @@
 #include "record/session.h"
 
 #define LOG_PREFIX	"coretap: perf: "
+#define NO_MIXING	"and the perf core does not mix the two; end that recording"
 #define NO_AUX_PAUSE	"aux-action needs a kernel and a driver that have AUX pause"
 
 static int kernel_log = -1;
@@ -66,14 +67,11 @@ static const char *open_cause(const struct target *target, const struct perf_eve
 		return "the event asks for a reserved bit, or for a feature that is lacking here";
 	case EBUSY:
 		if (target->cpu_wide)
-			return "another recording has this CPU, or follows a task, which the perf "
-			       "core does not mix with tracing whole CPUs; end that recording";
-		return "another recording has this task, or traces whole CPUs (-a, -C), which the "
-		       "perf core does not mix with following a task; end that recording";
+			return "another recording has this CPU, or follows a task, " NO_MIXING;
+		return "another recording has this task, or traces whole CPUs (-a, -C), " NO_MIXING;
 	case ENOSPC:
 		if (target->per_thread)
-			return "the driver has run out of trace IDs; leave out --per-thread, or "
-			       "bind the task to fewer CPUs";
+			return "the driver has run out of trace IDs; drop --per-thread, or use taskset";
 		return "its sink has run out of trace IDs; choose fewer CPUs with -C";
 	case ENOENT:
 	case ENODEV:
@@ -163,8 +161,7 @@ void explain_open(const struct session *session, const struct perf_event_attr *a
 void explain_filters(const struct session *session, int error)
 {
 	tell("--filter: the kernel refused '%s': %s (%s)", session->filters,
-	     error == EOPNOTSUPP ? "the trace units lack the comparators, or the driver cannot "
-				   "mix ranges with start and stop" :
+	     error == EOPNOTSUPP ? "too few comparators, or ranges mixed with start and stop" :
 				   "check that each address is at a level that is traced",
 	     strerror(error));
 	explain_from_log();

@@ -110,7 +110,7 @@ static bool is_number(const char *word)
 	return !word || isdigit((u8)*word);
 }
 
-static u64 number(const char *word)
+static u64 value_of(const char *word)
 {
 	u64 value;
 
@@ -183,11 +183,11 @@ static char *resolve(struct resolver *resolver, const struct filter *filter)
 	if (image && !is_number(filter->from))
 		find(image, filter->from, &start, &end);
 	else
-		start = number(filter->from);
+		start = value_of(filter->from);
 	if (image && !is_number(filter->to))
 		find(image, filter->to, &ignored, &end);
 	else if (filter->to)
-		end = start + number(filter->to);
+		end = start + value_of(filter->to);
 
 	if (*file && !image_has_code_at(image, start))
 		die("--filter: %s has no code at %#llx, which is an offset in the file", file,

@@ -86,10 +86,41 @@ static void attach_controls(const struct session *session, struct ring *ring, in
 		int member = sys_open(&session->triggers[i].attr, tid, ring->cpu, fd);
 
 		if (member >= 0)
-			*APPEND(ring->trigger_fds, ring->nr_trigger_fds) = member;
+			*APPEND(ring->helper_fds, ring->nr_helper_fds) = member;
 		else if (errno != ESRCH && errno != ENODEV)
 			explain_trigger(session, &session->triggers[i], errno);
 	}
+}
+
+/*
+ * Between related tasks the perf core swaps the events in place of switching
+ * them, and with them the addresses that filters have in one task only. It does
+ * not if an inherited event reads counts in its samples (from Linux 6.12), nor
+ * among the children of a task that has an event which they do not inherit.
+ */
+static void keep_tasks_apart(struct session *session, pid_t tid)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID,
+		.disabled = 1,
+		.inherit = 1,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+	};
+	struct ring *ring = session->rings;
+	int fd = sys_open(&attr, tid, NO_CPU, -1);
+
+	if (fd < 0) {
+		attr.inherit = 0;
+		fd = sys_open(&attr, tid, NO_CPU, -1);
+	}
+	if (fd >= 0)
+		*APPEND(ring->helper_fds, ring->nr_helper_fds) = fd;
+	else if (errno != ESRCH)
+		tell("filters may miss code in children of thread %d: %s", tid, strerror(errno));
 }
 
 /* The first event of a ring creates it, and the others write to it. */
@@ -215,6 +246,9 @@ void session_open(struct session *session)
 	if (!session->events[EVENT_TRACE].nr_ids)
 		die(any_refused ? "none of the CPUs can trace" :
 				  "the process ended before it could be traced");
+	if (session->filters && session->events[EVENT_TRACE].attr.inherit)
+		for (size_t i = 0; i < target->nr_tids; i++)
+			keep_tasks_apart(session, target->tids[i]);
 	session->records = xcalloc(target->data_pages, getpagesize());
 	loss_watch(&session->counters);
 	session->started = true;
@@ -269,7 +303,7 @@ static void close_events(struct session *session, const struct ring *ring, const
 
 static void close_ring_events(struct session *session, struct ring *ring)
 {
-	close_events(session, ring, ring->trigger_fds, &ring->nr_trigger_fds);
+	close_events(session, ring, ring->helper_fds, &ring->nr_helper_fds);
 	close_events(session, ring, ring->trace_fds, &ring->nr_trace_fds);
 	close_events(session, ring, ring->side_band_fds, &ring->nr_side_band_fds);
 }
@@ -319,7 +353,7 @@ void session_close(struct session *session)
 		close(ring->fd);
 		free(ring->trace_fds);
 		free(ring->side_band_fds);
-		free(ring->trigger_fds);
+		free(ring->helper_fds);
 		free(ring->landmarks);
 	}
 	for (enum session_event i = 0; i < SESSION_EVENTS; i++)

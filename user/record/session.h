@@ -44,8 +44,10 @@ struct ring {
 	u32 cpu, tid;
 	struct perf_event_mmap_page *page;
 	u8 *aux;		/* NULL on a CPU that does not trace */
-	int *trace_fds, *side_band_fds, *trigger_fds;
-	size_t nr_trace_fds, nr_side_band_fds, nr_trigger_fds;
+	int *trace_fds, *side_band_fds;
+	size_t nr_trace_fds, nr_side_band_fds;
+	int *helper_fds;	/* events that write to no ring */
+	size_t nr_helper_fds;
 	bool in_gap;		/* a gap has been counted, and no trace has come since */
 	bool interrupted;	/* its CPU ran without an event, since the last AUX record */
 
