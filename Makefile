@@ -2,7 +2,8 @@
 
 KDIR	?= /lib/modules/$(shell uname -r)/build
 PREFIX	?= /usr/local
-KERNEL	?= 6.12
+# The benchmark's peer is the newest in-tree driver.
+KERNEL	?= $(if $(filter bench,$(MAKECMDGOALS)),7.3,6.12)
 BOARD	?= etr-per-core
 
 define usage

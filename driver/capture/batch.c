@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A sink that writes in place needs an aligned start, and the reader stores the
- * padding with the trace. To keep that in proportion, long batches earn credit
- * and padding spends it. Without credit, batches are copied, which is cheap for
- * exactly the short time slices that would be mostly padding.
+ * padding with the trace. To keep that in proportion, padding spends credit,
+ * and a long batch clears any debt and earns more. In debt, batches are copied,
+ * which is cheap for exactly the short time slices that would be mostly padding.
  */
 
 #include <linux/sizes.h>
@@ -69,6 +69,7 @@ bool ctap_batch_place(struct ctap_batch *batch)
 	if (!batch->in_place)
 		return batch->window.room >= ctap_batch_min(&output->ring);
 
+	ctap_output_clean(output);
 	batch_skip(batch, batch->span.skip);
 	batch->window.room -= batch->span.skip;
 	output->credit -= batch->span.skip;
@@ -151,7 +152,7 @@ static void batch_account(struct ctap_batch *batch, size_t size)
 		atomic64_add(size, &stats->bytes_copied);
 	if (size >= LONG_BATCH)
 		output->credit = min_t(long, MAX_CREDIT,
-				       output->credit + size / BYTES_PER_CREDIT);
+				       max(output->credit, 0L) + size / BYTES_PER_CREDIT);
 }
 
 /* Stops the sink, hands over what it holds, and closes the batch. */

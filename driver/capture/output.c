@@ -8,6 +8,9 @@
 /* Each ETR that writes in place costs a mapping of the whole ring. */
 #define MAX_IN_PLACE_SINKS	8
 
+/* Short time slices share a pass over the cache, up to this many bytes. */
+#define MAX_DIRTY		SZ_16K
+
 static bool suits_in_place(const struct ctap_path *path)
 {
 	return path->route.length && ctap_route_end(&path->route)->private &&
@@ -79,4 +82,28 @@ struct ctap_output *ctap_output_create(struct ctap_capture *capture,
 void ctap_output_destroy(struct ctap_output *output)
 {
 	output_free(output, output->capture->nr_paths);
+}
+
+/* Call before a sink is given any part of the ring. */
+void ctap_output_clean(struct ctap_output *output)
+{
+	if (output->dirty_size)
+		ctap_ringmap_cpu_wrote(output->cached_map,
+				       output->dirty_end - output->dirty_size,
+				       output->dirty_size);
+	output->dirty_size = 0;
+}
+
+/* Call after the CPU has written to the ring. */
+void ctap_output_cpu_wrote(struct ctap_output *output, u64 pos, size_t size)
+{
+	if (!output->cached_map)
+		return;
+
+	if (pos != output->dirty_end)
+		ctap_output_clean(output);
+	output->dirty_end = pos + size;
+	output->dirty_size += size;
+	if (output->dirty_size >= MAX_DIRTY)
+		ctap_output_clean(output);
 }

@@ -10,6 +10,8 @@
  * @capture: gives the routes, whichever job writes to the ring
  * @ring: the ring
  * @cached_map: a mapping through which the CPU's writes must be cleaned
+ * @dirty_end: where the last of those writes ended
+ * @dirty_size: how much before that has yet to be cleaned
  * @credit: bytes that may still be spent on aligning spans
  * @behind_since: when the reader fell behind, or 0 if it has not
  * @rechecked: when the ring was last looked at since
@@ -24,6 +26,8 @@ struct ctap_output {
 	struct ctap_capture *capture;
 	struct ctap_ring ring;
 	const struct ctap_ringmap *cached_map;
+	u64 dirty_end;
+	size_t dirty_size;
 	long credit;
 	ktime_t behind_since;
 	ktime_t rechecked;
@@ -63,16 +67,10 @@ struct ctap_job {
 	struct ctap_etm_state state;
 };
 
-/* Call after the CPU has written to the ring. */
-static inline void ctap_output_cpu_wrote(const struct ctap_output *output, u64 pos,
-					 size_t size)
-{
-	if (output->cached_map)
-		ctap_ringmap_cpu_wrote(output->cached_map, pos, size);
-}
-
 struct ctap_output *ctap_output_create(struct ctap_capture *capture,
 				       const struct ctap_ring *ring);
 void ctap_output_destroy(struct ctap_output *output);
+void ctap_output_cpu_wrote(struct ctap_output *output, u64 pos, size_t size);
+void ctap_output_clean(struct ctap_output *output);
 
 #endif /* CTAP_CAPTURE_OUTPUT_H */

@@ -18,7 +18,7 @@ shopt -s inherit_errexit nullglob
 # shellcheck source=selftests/vm/lib.sh
 . "$(dirname "$0")/../vm/lib.sh"
 
-kernel=${KERNEL:-6.12}
+kernel=${KERNEL:-7.3}
 work=$top/build/bench/results
 coretap=$top/build/host/coretap
 read -r -a private_boards <<< "${BENCH_BOARDS:-etr-per-core etf-per-core mixed}"
