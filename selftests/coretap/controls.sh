@@ -120,6 +120,20 @@ a_snapshot_keeps_the_newest_ring()
 		$(($(reported_calls tick) * 9 / 10))
 }
 
+a_running_process_is_filtered()
+{
+	local program
+
+	load_coretap
+	mkfifo started proceed finished
+	"$steps" put=started get=proceed tick=50 tock=70 put=finished &
+	program=$!
+	: < started
+	record -p "$program" --filter 'filter tock' -- sh -c ': > proceed; : < finished'
+	wait "$program"
+	expect_counts 0 70
+}
+
 sigusr2_takes_a_snapshot()
 {
 	local recorder
@@ -270,6 +284,7 @@ the_in_tree_driver_strobes_by_presets()
 run_cases \
 	ranges_keep_only_their_functions \
 	a_filter_follows_mmap_fork_and_exec \
+	a_running_process_is_filtered \
 	start_and_stop_follow_a_thread \
 	a_kernel_symbol_is_filtered \
 	too_many_filters_are_refused \

@@ -234,7 +234,7 @@ char *filters_resolve(const struct target *target, const struct perf_event_attr 
 		stateful |= !filters[i].range;
 		free(one);
 	}
-	if (strlen(result) >= (size_t)getpagesize())
+	if (result && strlen(result) >= (size_t)getpagesize())
 		die("--filter: the kernel takes %d bytes of filters; use shorter paths",
 		    getpagesize() - 1);
 	if (stateful && !target->per_thread && !target->cpu_wide)

@@ -18,9 +18,6 @@ static void size_rings(struct target *target)
 	bool privileged = !geteuid() || pmu_paranoia() < 0;
 	u64 size = privileged ? 4 * MIB : 256 * KIB;
 
-	/* A snapshot, and the in-tree driver, copy up to a ring with interrupts off. */
-	if (privileged && !target->snapshot && pmu_is_coretap())
-		size = 16 * MIB;
 	while (size > 256 * KIB && size / page > share)
 		size /= 2;
 	if (!target->data_pages)

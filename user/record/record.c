@@ -198,8 +198,10 @@ static void fill_defaults(const struct request *request, struct target *target)
 		*APPEND(target->events.all, target->events.count) = event;
 	if (!target->filters || target->cpu_wide)
 		return;
-	target->program = request->pid ? xasprintf("/proc/%d/exe", request->pid) :
-					 command_path(request->command[0]);
+	if (request->pid)
+		target->program = xasprintf("/proc/%d/exe", request->pid);
+	else if (request->command)
+		target->program = command_path(request->command[0]);
 }
 
 static void on_signal(int number)
