@@ -251,8 +251,8 @@ void event_strobe(struct perf_event_attr *attr, const char *text)
 		while (preset < ARRAY_SIZE(periods) && periods[preset] != period)
 			preset++;
 		if (window != AUTOFDO_WINDOW || preset == ARRAY_SIZE(periods))
-			die("--strobe: the in-tree driver has only presets: a window of %d and a %s",
-			    AUTOFDO_WINDOW, "period of 2, 4, 8, 16, 64, 128, 512, 1024 or 4096");
+			die("--strobe: the in-tree driver has only presets: a window of %d, %s",
+			    AUTOFDO_WINDOW, "a period of 2, 4, 8, 16, 64, 128, 512, 1024 or 4096");
 		use_preset(attr, preset);
 	}
 	free(first);

@@ -68,7 +68,7 @@ static const char *open_cause(const struct target *target, const struct perf_eve
 	case EBUSY:
 		if (target->cpu_wide)
 			return "another recording has this CPU, or follows a task, " NO_MIXING;
-		return "another recording has this task, or traces whole CPUs (-a, -C), " NO_MIXING;
+		return "another recording has this task, or traces whole CPUs, " NO_MIXING;
 	case ENOSPC:
 		if (target->per_thread)
 			return "the driver has run out of trace IDs; drop --per-thread, or use taskset";
