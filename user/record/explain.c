@@ -71,7 +71,7 @@ static const char *open_cause(const struct target *target, const struct perf_eve
 		return "another recording has this task, or traces whole CPUs, " NO_MIXING;
 	case ENOSPC:
 		if (target->per_thread)
-			return "the driver has run out of trace IDs; drop --per-thread, or use taskset";
+			return "the driver has run out of trace IDs; leave out --per-thread";
 		return "its sink has run out of trace IDs; choose fewer CPUs with -C";
 	case ENOENT:
 	case ENODEV:
