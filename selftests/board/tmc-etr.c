@@ -39,7 +39,7 @@ static const struct reg etr_registers[] = {
 };
 
 static const struct reg soc600_registers[] = {
-	{ "STS",	TMC_STS,	1, REG_SETTING },
+	{ "STS",	TMC_STS,	1, REG_SETTING | REG_POLLED },
 	{ "RRP",	TMC_RRP,	1, REG_SETTING | REG_REQUIRED },
 	{ "RWP",	TMC_RWP,	1, REG_SETTING | REG_REQUIRED },
 	{ "RRPHI",	TMC_RRPHI,	1, REG_SETTING | REG_REQUIRED },
