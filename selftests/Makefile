@@ -12,14 +12,16 @@ tests		:= module.sh record.sh truth.sh decode.sh pairings.sh perf.sh \
 		   conflict.sh intree.sh open silicon.sh many.sh \
 		   calls.sh calls-perf.sh contrast.sh sysfs.sh choice.sh buffers.sh dump.sh \
 		   private.sh shared.sh isolation exclusion hotplug.sh idle.sh unload.sh \
-		   graph.sh faults.sh upstream.sh status.sh controls.sh
-workloads	:= hop steps open-cpu family libtick.so
+		   graph.sh faults.sh upstream.sh status.sh controls.sh \
+		   stall ring switches loss.sh loss-full.sh whole.sh whole-full.sh
+workloads	:= hop steps open-cpu excerpts family libtick.so
 harness		:= run_kselftest.sh $(addprefix kselftest/,ktap_helpers.sh prefix.pl runner.sh)
 
 out		:= $(O)/coretap
-scripts		:= $(addprefix $(out)/,$(filter %.sh,$(tests)) lib.sh hardware.sh settings)
+scripts		:= $(addprefix $(out)/,$(filter %.sh,$(tests)) lib.sh hardware.sh gaps.sh \
+		   settings)
 upstream	:= $(wildcard $(KSELFTEST)/../../perf/tests/shell/test_arm_coresight.sh)
-helpers		:= workloads/tick.c workloads/cpus.c workloads/workload.h
+helpers		:= workloads/tick.c workloads/wander.c workloads/cpus.c workloads/workload.h
 flags		:= -Wall -Wextra -Werror -D_GNU_SOURCE $(CFLAGS) $(LDFLAGS)
 
 define compile
@@ -46,7 +48,7 @@ $(O)/kselftest-list.txt: Makefile
 	@mkdir -p $(@D)
 	@printf 'coretap:%s\n' $(tests) > $@
 
-$(out)/%: coretap/%.c coretap/event.h ../uapi/coretap.h $(helpers)
+$(out)/%: coretap/%.c $(wildcard coretap/*.h) ../uapi/coretap.h $(helpers)
 	$(call compile,-isystem $(KSELFTEST) -I../uapi -Iworkloads -pthread)
 
 $(out)/libtick.so: workloads/tick.c workloads/workload.h
@@ -55,11 +57,17 @@ $(out)/libtick.so: workloads/tick.c workloads/workload.h
 $(out)/hop: workloads/hop.c $(helpers)
 	$(call compile,-fPIE -pie)
 
+# A static program would spend 100,000 instructions on registering its unwind
+# tables. The calls are to weak symbols, so under other names they are left out.
+no-unwind := -Wl,--wrap=__register_frame_info,--wrap=__deregister_frame_info
 $(out)/steps: workloads/steps.c $(helpers)
-	$(call compile,-static -no-pie)
+	$(call compile,-static -no-pie $(no-unwind))
 
 $(out)/open-cpu: workloads/open-cpu.c
 	$(call compile)
+
+$(out)/excerpts: workloads/excerpts.c
+	$(call compile,-static)
 
 origin := -Wl,-rpath,'$$ORIGIN'
 $(out)/family: workloads/family.c workloads/cpus.c workloads/workload.h $(out)/libtick.so

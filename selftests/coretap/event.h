@@ -15,6 +15,9 @@
 #define DEVICES		"/sys/bus/coresight/devices"
 #define NAME_SIZE	32
 
+#define STROBE(window, period)	((window) << CORETAP_CFG1_STROBE_WINDOW_LO | \
+				 (period) << CORETAP_CFG1_STROBE_PERIOD_LO)
+
 static inline int open_event(struct perf_event_attr *attr, pid_t pid, int cpu)
 {
 	return syscall(SYS_perf_event_open, attr, pid, cpu, -1, 0);

@@ -5,10 +5,8 @@
  * list, so this reads the formatter's frames.
  */
 #include <stdatomic.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 
-#include "event.h"
+#include "reader.h"
 #include "workload.h"
 
 #define AUX_SIZE	0x100000
@@ -79,38 +77,26 @@ static void record(struct __test_metadata *_metadata, struct shared *shared, int
 		   int cpu, bool whole_cpu)
 {
 	struct perf_event_attr attr = user_trace(_metadata);
-	size_t size = (1 + 16) * getpagesize();
-	struct perf_event_mmap_page *header;
-	void *aux;
-	int fd;
+	struct reader reader;
 
 	move_to(cpu);
-	fd = whole_cpu ? open_event(&attr, -1, cpu) : open_event(&attr, 0, -1);
-	ASSERT_GE(fd, 0);
-	header = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	ASSERT_NE(header, MAP_FAILED);
-	header->aux_offset = size;
-	header->aux_size = AUX_SIZE;
-	aux = mmap(NULL, AUX_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, size);
-	ASSERT_NE(aux, MAP_FAILED);
+	reader_open(_metadata, &reader, &attr, whole_cpu ? cpu : THIS_THREAD, AUX_SIZE);
 
 	/* Each side is first at the sink in half of the rounds. */
 	for (int round = 0; round < ROUNDS; round++) {
 		for (int turn = 0; turn < 2; turn++) {
 			if ((round + turn) % 2 == side)
-				ASSERT_EQ(ioctl(fd, PERF_EVENT_IOC_ENABLE, 0), 0);
+				ASSERT_EQ(ioctl(reader.fd, PERF_EVENT_IOC_ENABLE, 0), 0);
 			meet(shared);
 		}
 		for (int i = 0; i < 100; i++)
 			tick();
 		meet(shared);
-		ASSERT_EQ(ioctl(fd, PERF_EVENT_IOC_DISABLE, 0), 0);
+		ASSERT_EQ(ioctl(reader.fd, PERF_EVENT_IOC_DISABLE, 0), 0);
 		meet(shared);
 	}
-	count_ids(aux, CORETAP_LEGACY_TRACE_ID(cpu), &shared->tally[side]);
-	munmap(aux, AUX_SIZE);
-	munmap(header, size);
-	close(fd);
+	count_ids(reader.aux, CORETAP_LEGACY_TRACE_ID(cpu), &shared->tally[side]);
+	reader_close(&reader);
 }
 
 TEST_F_TIMEOUT(sink, rings_hold_only_their_own_trace, 120)

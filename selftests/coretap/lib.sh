@@ -15,6 +15,8 @@ here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 . "$here/../kselftest/ktap_helpers.sh"
 # shellcheck source=selftests/coretap/hardware.sh
 . "$here/hardware.sh"
+# shellcheck source=selftests/coretap/gaps.sh
+. "$here/gaps.sh"
 
 pmu=/sys/bus/event_source/devices/cs_etm
 devices=/sys/bus/coresight/devices

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 
 #include "event.h"
 
@@ -127,8 +128,7 @@ TEST_F(event, reserved_config_bits_are_refused)
 	const __u64 defined = CONFIG(BRANCH_BROADCAST) | CONFIG(CYCACC) | CONFIG(CONTEXTID1) |
 			      CONFIG(CONTEXTID2) | CONFIG(TIMESTAMP) | CONFIG(RETSTACK);
 
-	/* The low byte holds presets and intervals in the in-tree driver. */
-	for (int bit = 8; bit < 64; bit++) {
+	for (int bit = CORETAP_CFG_PRESET_HI + 1; bit < 64; bit++) {
 		self->attr.config = 1ULL << bit;
 		if (self->attr.config & defined)
 			continue;
@@ -136,6 +136,93 @@ TEST_F(event, reserved_config_bits_are_refused)
 			TH_LOG("bit %d", bit);
 	}
 	EXPECT_TRUE(logged(self->kmsg, "coretap: perf: "));
+
+	self->attr.config = 0;
+	for (int bit = CORETAP_CFG1_STROBE_PERIOD_HI + 1; bit < 64; bit++) {
+		self->attr.config1 = 1ULL << bit;
+		EXPECT_EQ(try_open(&self->attr, 0, -1), EINVAL)
+			TH_LOG("bit %d of config1", bit);
+	}
+	EXPECT_TRUE(logged(self->kmsg, "are set in config1"));
+}
+
+TEST_F(event, bad_strobes_presets_and_configids_are_refused)
+{
+	enum { NONE, AUTOFDO, UNKNOWN };
+	static const struct {
+		int id;
+		__u64 preset, window, period;
+		const char *complaint;
+	} strobes[] = {
+		{ NONE, 0, 2, 2, NULL },
+		{ NONE, 0, 65535, 65535, NULL },
+		{ AUTOFDO, 0, 0, 0, NULL },
+		{ AUTOFDO, 9, 0, 0, NULL },
+		{ AUTOFDO, 1, 300, 0, NULL },
+		{ NONE, 0, 500, 0, "2 or more" },
+		{ NONE, 0, 0, 10, "2 or more" },
+		{ NONE, 0, 1, 10, "2 or more" },
+		{ AUTOFDO, 0, 0, 1, "2 or more" },
+		{ NONE, 1, 0, 0, "preset 1 " },
+		{ AUTOFDO, 10, 0, 0, "preset 10 " },
+		{ AUTOFDO, 15, 0, 0, "preset 15 " },
+		{ UNKNOWN, 0, 0, 0, "no configuration" },
+	};
+	__u64 ids[] = { [UNKNOWN] = 0 };
+	char line[32];
+
+	if ((read_trcidr(self->cpu, 5) >> 28 & 7) < 2)
+		SKIP(return, "needs a trace unit with two counters");
+	ASSERT_TRUE(read_line(PMU "/events/autofdo", line, sizeof(line)));
+	ids[AUTOFDO] = strtoull(line + strlen("configid="), NULL, 0);
+	ids[UNKNOWN] = ids[AUTOFDO] ^ 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(strobes); i++) {
+		const char *complaint = strobes[i].complaint;
+
+		self->attr.config = strobes[i].preset << CORETAP_CFG_PRESET_LO;
+		self->attr.config1 = STROBE(strobes[i].window, strobes[i].period);
+		self->attr.config2 = ids[strobes[i].id] << CORETAP_CFG2_CONFIGID_LO;
+		EXPECT_EQ(try_open(&self->attr, 0, self->cpu), complaint ? EINVAL : 0)
+			TH_LOG("row %zu", i);
+		EXPECT_EQ(logged(self->kmsg, complaint ?: "coretap: perf: "), !!complaint)
+			TH_LOG("row %zu", i);
+	}
+}
+
+/* Sets @count filters on this program. Returns 0, or else the error. */
+static int try_filters(int fd, const char *filter, int count)
+{
+	char text[1024] = "", *end = text;
+
+	while (count--)
+		end += sprintf(end, "%s@/proc/self/exe ", filter);
+	return ioctl(fd, PERF_EVENT_IOC_SET_FILTER, text) ? errno : 0;
+}
+
+TEST_F(event, bad_filters_are_refused)
+{
+	int pairs = read_trcidr(self->cpu, 4) & 0xf;
+	int most = read_number(PMU "/nr_addr_filters");
+	int fd = open_event(&self->attr, 0, -1);
+
+	ASSERT_GE(fd, 0);
+	if (!pairs)
+		SKIP(return, "needs a trace unit with address comparators");
+
+	EXPECT_EQ(try_filters(fd, "start 0x100/0x10", 1), EOPNOTSUPP);
+	EXPECT_TRUE(logged(self->kmsg, "not a range"));
+	EXPECT_EQ(try_filters(fd, "stop 0x100/0x10", 1), EOPNOTSUPP);
+	EXPECT_TRUE(logged(self->kmsg, "not a range"));
+	EXPECT_EQ(try_filters(fd, "filter 0x100/0x10", pairs + 1), EOPNOTSUPP);
+	EXPECT_TRUE(logged(self->kmsg, "comparators"));
+	EXPECT_EQ(try_filters(fd, "start 0x100", most + 1), EOPNOTSUPP);
+	EXPECT_TRUE(logged(self->kmsg, "comparators"));
+	EXPECT_EQ(try_filters(fd, "filter 0x100", 1), EINVAL);
+
+	/* The event is none the worse, and takes as many as the unit can hold. */
+	EXPECT_EQ(try_filters(fd, "filter 0x100/0x10", pairs), 0);
+	close(fd);
 }
 
 TEST_HARNESS_MAIN

@@ -30,8 +30,10 @@ only_the_sink_in_use_counts_trace()
 	taskset -c "$cpu" coretap record -o count.data --per-thread -- "$steps" tick=500
 	expect_calls coretap count.data 500
 	bytes=$(($(counter "$sink" bytes) - bytes))
-	expect_match "\"trace_bytes\": *$bytes\\b" report.json
-	expect_above drains "$(counter "$sink" drains)" "$drains"
+	drains=$(($(counter "$sink" drains) - drains))
+	expect_above drains "$drains" 0
+	# Each record ends in a null frame, which is not trace.
+	expect_match "\"trace_bytes\": *$((bytes + 16 * drains))\\b" report.json
 	expect_equal gaps "$(counter "$sink" gaps)" "$gaps"
 	expect_equal "bytes of $other" "$(counter "$other" bytes)" "$idle"
 }

@@ -17,12 +17,17 @@ expect_only()
 	gaps=$((gaps + found))
 }
 
+need_shared_sink()
+{
+	find_sinks
+	sink=${sinks[cpus[0]]}
+	[ "$sink" = "${sinks[cpus[-1]]}" ] || skip "needs CPUs that share a sink"
+}
+
 # record_and_separate CPU
 record_and_separate()
 {
-	find_sinks
-	sink=${sinks[$1]}
-	[ "${sinks[cpus[0]]}" = "${sinks[cpus[-1]]}" ] || skip "needs CPUs that share a sink"
+	need_shared_sink
 	busy=$(counter "$sink" gaps_busy)
 	gaps=0
 	record_two tasks "${cpus[0]}" "$1"
@@ -44,5 +49,54 @@ tasks_that_take_turns_on_one_cpu_are_kept_apart()
 	expect_equal "gaps in the two files" "$gaps" 0
 }
 
-run_cases tasks_on_two_cpus_are_kept_apart_and_the_loss_is_counted \
+# Both want the sink at once, and later each has it alone.
+record_rivals()
+{
+	local work=(meet=meeting wander=300 meet=meeting)
+
+	rm -f ready meeting
+	mkfifo ready
+	taskset -c "${cpus[0]}" coretap record -o "${cpus[0]}.data" --per-thread -- \
+		"$steps" put=ready "${work[@]}" sleep=10 tock=70 &
+	taskset -c "${cpus[-1]}" coretap record -o "${cpus[-1]}.data" --per-thread -- \
+		"$steps" get=ready "${work[@]}" sleep=100 tock=70
+	wait $!
+}
+
+the_recording_that_waits_for_the_sink_resumes()
+{
+	local cpu total=0
+
+	need_shared_sink
+	note_counters
+	with_truth record_rivals
+	for cpu in "${cpus[0]}" "${cpus[-1]}"; do
+		expect_excerpts "$cpu.data" "$cpu"
+		expect_end tock 70
+		total=$((total + gaps))
+	done
+	expect_above gaps "$total" 0
+	expect_equal gaps_busy "$(rise gaps_busy)" "$total"
+}
+
+# The CPU that drains the sink cannot hold up the other.
+a_drain_cuts_the_other_cpu_and_says_so()
+{
+	local load='meet=meeting wander=2500 meet=meeting' cpu
+
+	need_shared_sink
+	rm -f meeting
+	note_counters
+	with_truth taskset -c "${cpus[0]}" coretap record -m ,32K -C "${cpus[1]},${cpus[-1]}" -- \
+		sh -c "$steps cpu=${cpus[1]} $load & $steps cpu=${cpus[-1]} $load; wait" 2> told
+	for cpu in "${cpus[1]}" "${cpus[-1]}"; do
+		expect_excerpts perf.data "$cpu"
+	done
+	expect_above gaps_shared "$(rise gaps_shared)" 0
+	expect_equal "gaps in stats/" "$(rise gaps)" "$gaps"
+	expect_match "in $gaps gap" told
+}
+
+run_cases the_recording_that_waits_for_the_sink_resumes a_drain_cuts_the_other_cpu_and_says_so \
+	tasks_on_two_cpus_are_kept_apart_and_the_loss_is_counted \
 	tasks_that_take_turns_on_one_cpu_are_kept_apart

@@ -108,7 +108,8 @@ cpu_comes_and_goes()
 	[ -e "$online" ] || skip "CPU$last cannot go offline"
 	set_knob "$online" 0
 
-	round=("on=$online" sleep=100 "cpu=$last" "tick=$calls_per_cpu" "cpu=${cpus[0]}" "off=$online")
+	round=("on=$online" sleep=100 "cpu=$last" "tick=$calls_per_cpu"
+	       "cpu=${cpus[0]}" "off=$online")
 	coretap record -o plug.data "${@:2}" -- "$here/steps" "${round[@]}" "${round[@]}" 2> errors
 	expect_match "CPU$last .*offline" errors
 	coretap report -i plug.data --json > report.json

@@ -97,7 +97,7 @@ bad_writes_change_nothing()
 	for file in "${files[@]}" "$strict_sink"; do
 		bad=(junk -1 '%s%n' "7$long")
 		case ${file##*/} in
-		enable_sink|enable_source)
+		enable_sink|enable_source|in_place)
 			bad+=('' 2 '1 1' 0x100000001) ;;
 		mode)
 			bad+=('' 1 0x40000001 0xc0000000 0x140000000) ;;
@@ -107,6 +107,12 @@ bad_writes_change_nothing()
 			bad+=('' fla 'flat auto')
 			[[ $(< "${file%/*}/buf_modes_available") == *tmc-sg* ]] || bad+=(tmc-sg)
 			;;
+		drain_rate)
+			bad+=('' 0 100001 0x100000001) ;;
+		drain_limit)
+			bad+=('' 0 101 50% 0x100000001) ;;
+		reader_wait_ms)
+			bad+=('' 10001 1.5 0x100000001) ;;
 		default_sink)
 			bad+=(tmc_etr tmc_etr99999 "etm${cpus[0]}" tpiu0) ;;
 		esac

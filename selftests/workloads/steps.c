@@ -6,6 +6,9 @@
  * usage: steps STEP...
  *   cpu=N               move to CPU N
  *   tick=N, tock=N      call that function N times
+ *   wander=N            call tick() N times by indirect branches: dense trace
+ *   quiet=N             run N thousand instructions with hardly a branch
+ *   parent=stop|go      stop the parent process, or let it go on
  *   sleep=MS            leave the CPU idle
  *   off=FILE, on=FILE   write 0 or 1 to FILE
  *   put=FIFO, get=FIFO  sleep until another process takes the opposite step
@@ -15,6 +18,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +83,14 @@ static void take_step(const char *verb, const char *argument)
 	} else if (!strcmp(verb, "tock")) {
 		while (number-- > 0)
 			tock();
+	} else if (!strcmp(verb, "wander")) {
+		wander(number);
+	} else if (!strcmp(verb, "quiet")) {
+		while (number-- > 0)
+			asm volatile(".rept 1000; nop; .endr");
+	} else if (!strcmp(verb, "parent")) {
+		if (kill(getppid(), strcmp(argument, "stop") ? SIGCONT : SIGSTOP))
+			err(1, "kill");
 	} else if (!strcmp(verb, "sleep")) {
 		usleep(number * 1000);
 	} else if (!strcmp(verb, "off")) {

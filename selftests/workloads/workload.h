@@ -5,6 +5,12 @@
 /* The function whose calls the tests count. */
 void tick(void);
 
+/*
+ * Calls tick() by way of indirect branches, in an order that does not repeat.
+ * That makes about 6 bytes of trace a call, and no part of it is like another.
+ */
+void wander(int calls);
+
 /* The first CPU after @cpu that this program may use, or -1. Start from -1. */
 int next_cpu(int cpu);
 

@@ -1,0 +1,85 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Where trace must be lost, the rest is true, each gap is told, and tracing goes on.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# Each case ends with these, once the cause of the loss has passed.
+last_calls=70
+ending=(sleep=20 "tock=$last_calls")
+
+# expect_told_loss CALLS: some of them are lost. The flags, the counters, the
+# recorder and the decoder agree on the gaps.
+expect_told_loss()
+{
+	expect_excerpts perf.data "$cpu"
+	expect_above "calls made" "$1" "$(grep -c ' tick+0x0 ' decoded.out)"
+	expect_above gaps "$gaps" 0
+	expect_equal "gaps in stats/" "$(rise gaps)" "$gaps"
+	expect_match "in $gaps gap" told
+	expect_match "\\b$gaps gap" decoder.told
+	expect_end tock "$last_calls"
+}
+
+# a_stopped_reader SINK CPU-INDEX RING-KIB
+a_stopped_reader()
+{
+	local calls=$(($3 * 220))
+	local round=(parent=stop "wander=$calls" parent=go sleep=20)
+
+	use_sink "$1" "$2"
+	tune reader_wait_ms 1
+	with_truth record_on_cpu "$3K" -- "${round[@]}" "${round[@]}" "${ending[@]}"
+	expect_told_loss $((2 * calls))
+	expect_equal gaps_no_room "$(rise gaps_no_room)" 2
+	expect_equal pieces "$pieces" 3
+}
+
+a_tiny_ring()
+{
+	use_sink "$@"
+	tune reader_wait_ms 0
+	with_truth record_on_cpu 4K -- wander=4000 "${ending[@]}"
+	expect_told_loss 4000
+}
+
+# a_late_timer_keeps_the_newest_trace SINK RING CALLS
+# The sink wraps, or holds more than the ring. Only the oldest trace may go.
+a_late_timer_keeps_the_newest_trace()
+{
+	use_sink "$1"
+	[ "$1" = etf ] || tune buffer_size $((1 << 20))
+	tune drain_rate 1
+	with_truth record_on_cpu "$2" -- sleep=20 "wander=$3" "tock=$last_calls"
+	expect_told_loss "$3"
+}
+
+a_fifo_overflow()
+{
+	local unit overflows
+
+	use_sink "$@"
+	inject "etm$cpu" overflow
+	unit=$(model_name "etm$cpu")
+	overflows=$(model_state "$unit" overflows)
+	with_truth record_on_cpu 32K -- wander=2000
+	overflows=$(($(model_state "$unit" overflows) - overflows))
+
+	# Ground truth leaves out what an overflow dropped.
+	expect_excerpts perf.data "$cpu"
+	expect_equal "instructions decoded" "$decoded" "$ran"
+	expect_above overflows "$overflows" 2
+	expect_equal gaps "$gaps" "$overflows"
+	expect_match overflow decoder.told
+}
+
+if [ -z "${full:-}" ]; then
+	run_cases "a_stopped_reader "{"in-place 1 8","etf 0 8"} 'a_tiny_ring copied' \
+		"a_late_timer_keeps_the_newest_trace "{"in-place 16K 2500","copied 16K 3500"} \
+		'a_fifo_overflow in-place'
+else
+	run_cases "a_stopped_reader "{"in-place 0 256","copied 0 32","copied 1 32"} \
+		"a_tiny_ring "{in-place,etf} "a_fifo_overflow "{copied,etf} \
+		"a_late_timer_keeps_the_newest_trace "{in-place,copied,etf}" 128K 26000"
+fi

@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* For the C kselftests that play the reader of an event's rings. */
+#ifndef READER_H
+#define READER_H
+
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "event.h"
+#include "workload.h"
+
+#define KIB		1024
+#define DATA_SIZE	(64 * KIB)
+#define FRAME_SIZE	16
+#define THIS_THREAD	(-1)
+
+/* What the AUX records that have been read add up to. */
+struct seen {
+	__u64 bytes;
+	__u64 end;		/* where the last one ends */
+	int records;		/* those that hold trace */
+	int resumptions;	/* those of them that are flagged */
+	bool gap_pending;	/* an empty one was flagged, and no trace has followed */
+};
+
+struct reader {
+	struct __test_metadata *test;
+	int fd;
+	struct perf_event_mmap_page *header;
+	unsigned char *aux;
+	size_t size;
+	struct seen seen;
+};
+
+static inline void reader_open(struct __test_metadata *_metadata, struct reader *reader,
+			       struct perf_event_attr *attr, int cpu, size_t size)
+{
+	size_t offset = getpagesize() + DATA_SIZE;
+
+	*reader = (struct reader) { .test = _metadata, .size = size };
+	reader->fd = open_event(attr, cpu == THIS_THREAD ? 0 : -1, cpu);
+	ASSERT_GE(reader->fd, 0);
+	reader->header = mmap(NULL, offset, PROT_READ | PROT_WRITE, MAP_SHARED, reader->fd, 0);
+	ASSERT_NE(reader->header, MAP_FAILED);
+	reader->header->aux_offset = offset;
+	reader->header->aux_size = size;
+	reader->aux = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, reader->fd, offset);
+	ASSERT_NE(reader->aux, MAP_FAILED);
+}
+
+static inline void reader_close(struct reader *reader)
+{
+	munmap(reader->aux, reader->size);
+	munmap(reader->header, getpagesize() + DATA_SIZE);
+	close(reader->fd);
+}
+
+static inline __u64 reader_head(const struct reader *reader)
+{
+	return __atomic_load_n(&reader->header->aux_head, __ATOMIC_ACQUIRE);
+}
+
+/* Lets the kernel overwrite the trace before @tail. */
+static inline void reader_release(struct reader *reader, __u64 tail)
+{
+	__atomic_store_n(&reader->header->aux_tail, tail, __ATOMIC_RELEASE);
+}
+
+static inline void reader_note(struct reader *reader, __u64 offset, __u64 size, __u64 flags)
+{
+	struct __test_metadata *_metadata = reader->test;
+	struct seen *seen = &reader->seen;
+	bool flagged = flags & PERF_AUX_FLAG_COLLISION;
+
+	/* The core would disable the event. */
+	ASSERT_EQ(flags & PERF_AUX_FLAG_TRUNCATED, 0);
+	ASSERT_EQ(size % FRAME_SIZE, 0);
+	ASSERT_GE(offset, seen->end);
+	ASSERT_LE(offset + size, reader->header->aux_tail + reader->size);
+	if (size && seen->gap_pending)
+		ASSERT_TRUE(flagged);
+
+	seen->end = offset + size;
+	seen->bytes += size;
+	seen->records += !!size;
+	seen->resumptions += size && flagged;
+	seen->gap_pending = !size && (flagged || seen->gap_pending);
+}
+
+/* Reads the records, and checks what holds for all. It leaves the trace unread. */
+static inline void reader_poll(struct reader *reader)
+{
+	struct __test_metadata *_metadata = reader->test;
+	__u64 head = __atomic_load_n(&reader->header->data_head, __ATOMIC_ACQUIRE);
+	const __u64 *ring = (void *)reader->header + getpagesize();
+	__u64 tail = reader->header->data_tail;
+
+	while (tail < head) {
+		union {
+			struct perf_event_header header;
+			__u64 words[4];
+		} record;
+
+		for (size_t i = 0; i < ARRAY_SIZE(record.words); i++)
+			record.words[i] = ring[(tail / 8 + i) % (DATA_SIZE / 8)];
+		ASSERT_NE(record.header.type, PERF_RECORD_LOST);
+		if (record.header.type == PERF_RECORD_AUX)
+			reader_note(reader, record.words[1], record.words[2], record.words[3]);
+		tail += record.header.size;
+	}
+	__atomic_store_n(&reader->header->data_tail, tail, __ATOMIC_RELEASE);
+}
+
+/* Reads everything. */
+static inline void reader_catch_up(struct reader *reader)
+{
+	reader_poll(reader);
+	reader_release(reader, reader->seen.end);
+}
+
+static inline int reader_gaps(const struct reader *reader)
+{
+	return reader->seen.resumptions + reader->seen.gap_pending;
+}
+
+static inline void reader_start(struct reader *reader)
+{
+	struct __test_metadata *_metadata = reader->test;
+
+	ASSERT_EQ(ioctl(reader->fd, PERF_EVENT_IOC_ENABLE, 0), 0);
+}
+
+static inline void reader_stop(struct reader *reader)
+{
+	struct __test_metadata *_metadata = reader->test;
+
+	ASSERT_EQ(ioctl(reader->fd, PERF_EVENT_IOC_DISABLE, 0), 0);
+	reader_poll(reader);
+}
+
+/* Makes at least that much trace. */
+static inline void emit(size_t bytes)
+{
+	wander(bytes / 5);
+}
+
+/* The CPU that is @index-th among those allowed, or else the last. */
+static inline int nth_cpu(int index)
+{
+	int cpu = next_cpu(-1);
+
+	while (index-- && next_cpu(cpu) >= 0)
+		cpu = next_cpu(cpu);
+	return cpu;
+}
+
+static inline long long sink_read(const char *sink, const char *file)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), DEVICES "/%s/%s", sink, file);
+	return read_number(path);
+}
+
+static inline bool sink_write(const char *sink, const char *file, long long value)
+{
+	char path[PATH_MAX];
+	bool done;
+	int fd;
+
+	snprintf(path, sizeof(path), DEVICES "/%s/%s", sink, file);
+	fd = open(path, O_WRONLY);
+	done = fd >= 0 && dprintf(fd, "%lld\n", value) > 0;
+	close(fd);
+	return done;
+}
+
+static inline bool find_private_sink(int cpu, char sink[NAME_SIZE])
+{
+	char name[NAME_SIZE];
+
+	if (!find_sink(cpu, sink))
+		return false;
+	for (int other = next_cpu(-1); other >= 0; other = next_cpu(other))
+		if (other != cpu && find_sink(other, name) && !strcmp(name, sink))
+			return false;
+	return true;
+}
+
+#endif /* READER_H */

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a reader finds in its ring when the timer is late, or it lags or keeps up. */
+#include "ring.h"
+
+/* A drain_rate far below the real one, which makes the timer late. */
+#define LATE_RATE	1
+
+/* The timer is late, so the sink holds far more than there is room for. */
+TEST_F(ring, a_drain_takes_no_more_than_the_free_space)
+{
+	static const size_t spaces[] = {
+		4 * KIB, 4 * KIB + FRAME_SIZE, 0, 8 * KIB, 5000, FRAME_SIZE, 12 * KIB
+	};
+	static struct shadow shadow;
+	struct reader *reader;
+
+	ASSERT_TRUE(sink_write(self->sink, "reader_wait_ms", 0));
+	reader = begin(_metadata, self, 16 * KIB);
+	overfill(&shadow, reader);
+	reader_stop(reader);
+	reader_catch_up(reader);
+	reader_start(reader);
+	overfill(&shadow, reader);
+	reader_stop(reader);
+	ASSERT_TRUE(sink_write(self->sink, "drain_rate", LATE_RATE));
+
+	for (size_t i = 0; i < ARRAY_SIZE(spaces); i++) {
+		__u64 tail = reader_head(reader) - reader->size + spaces[i];
+		int resumptions = reader->seen.resumptions;
+
+		shadow_update(&shadow, reader);
+		if (tail > reader->header->aux_tail)
+			reader_release(reader, tail & -FRAME_SIZE);
+		reader_start(reader);
+		emit(64 * KIB);
+		reader_stop(reader);
+		expect_unread_intact(&shadow, reader);
+		EXPECT_TRUE(reader->seen.gap_pending || reader->seen.resumptions > resumptions);
+	}
+	EXPECT_GE(sink_read(self->sink, "stats/gaps"), self->gaps + reader_gaps(reader));
+	reader_close(reader);
+}
+
+/* Makes @bytes of trace, and reads it as it comes. */
+static void keep_up(struct reader *reader, size_t bytes)
+{
+	for (size_t made = 0; made < bytes; made += KIB / 2) {
+		emit(KIB / 2);
+		reader_catch_up(reader);
+	}
+}
+
+TEST_F(ring, a_late_timer_costs_a_counted_gap_and_no_more)
+{
+	long long rate = sink_read(self->sink, "drain_rate");
+	struct reader *reader;
+	__u64 bytes;
+	int gaps;
+
+	ASSERT_TRUE(sink_write(self->sink, "drain_rate", LATE_RATE));
+	reader = begin(_metadata, self, SMALL_RING);
+	emit(2 * SMALL_RING);
+	ASSERT_TRUE(sink_write(self->sink, "drain_rate", rate));
+	reader_stop(reader);
+	reader_catch_up(reader);
+	gaps = reader_gaps(reader);
+	bytes = reader->seen.bytes;
+	EXPECT_GE(gaps, 1);
+
+	reader_start(reader);
+	keep_up(reader, 2 * SMALL_RING);
+	EXPECT_EQ(end(_metadata, self), gaps);
+	EXPECT_GE(reader->seen.bytes - bytes, 2 * SMALL_RING);
+}
+
+TEST_F(ring, a_long_trace_is_whole_and_copied_only_if_it_must_be)
+{
+	struct reader *reader = begin(_metadata, self, self->in_place ? 1024 * KIB : SMALL_RING);
+	__u64 bytes;
+
+	keep_up(reader, self->in_place ? 2 * reader->size : 10 * reader->size);
+	EXPECT_EQ(end(_metadata, self), 0);
+	expect_copied(_metadata, self, 1);
+
+	/* Each record ends in a null frame, which is not trace. */
+	bytes = sink_read(self->sink, "stats/bytes") - self->bytes;
+	EXPECT_GE(bytes, 2 * reader->size);
+	EXPECT_EQ(reader->seen.bytes, bytes + FRAME_SIZE * reader->seen.records);
+}
+
+/* Reads only once the program has been held up, or the trace has been cut. */
+static int lag(struct __test_metadata *_metadata, struct _test_data_ring *self)
+{
+	struct reader *reader = begin(_metadata, self, 256 * KIB);
+	long long waited = sink_read(self->sink, "stats/waited_us");
+
+	for (size_t made = 0; made < reader->size * 5 / 4; made += 4 * KIB) {
+		long long now;
+
+		emit(4 * KIB);
+		now = sink_read(self->sink, "stats/waited_us");
+		if (now > waited + 100) {
+			reader_catch_up(reader);
+			waited = now;
+		}
+	}
+	return end(_metadata, self);
+}
+
+TEST_F(ring, a_slow_reader_is_waited_for_unless_told_otherwise)
+{
+	long long waited = sink_read(self->sink, "stats/waited_us");
+
+	ASSERT_TRUE(sink_write(self->sink, "reader_wait_ms", 0));
+	EXPECT_EQ(lag(_metadata, self), 1);
+	EXPECT_EQ(sink_read(self->sink, "stats/waited_us"), waited);
+
+	self->gaps++;
+	ASSERT_TRUE(sink_write(self->sink, "reader_wait_ms", 100));
+	EXPECT_EQ(lag(_metadata, self), 0);
+	EXPECT_GT(sink_read(self->sink, "stats/waited_us"), waited);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A fixture for tests that trace themselves on a private sink, and so know just
+ * how much has been read at any moment.
+ */
+#ifndef RING_H
+#define RING_H
+
+#include "reader.h"
+
+/* Short batches are copied even where they need not be, so "in place" needs room. */
+#define SMALL_RING	(32 * KIB)
+#define LARGE_RING	(512 * KIB)
+
+static const char * const knobs[] = { "drain_rate", "reader_wait_ms", "in_place" };
+
+FIXTURE(ring) {
+	struct perf_event_attr attr;
+	struct reader reader;
+	char sink[NAME_SIZE];
+	bool in_place;
+	long long knobs[ARRAY_SIZE(knobs)];
+	long long gaps, bytes, copied;
+};
+
+FIXTURE_VARIANT(ring) {
+	int index;
+	bool in_place;
+};
+
+FIXTURE_VARIANT_ADD(ring, cpu0) { 0, true };
+FIXTURE_VARIANT_ADD(ring, cpu1) { 1, true };
+FIXTURE_VARIANT_ADD(ring, cpu0_copied) { 0, false };
+FIXTURE_VARIANT_ADD(ring, cpu1_copied) { 1, false };
+/* On a board that mixes them, this one has an ETF. */
+FIXTURE_VARIANT_ADD(ring, last_cpu) { INT_MAX, true };
+
+FIXTURE_SETUP(ring)
+{
+	int cpu = nth_cpu(variant->index);
+
+	self->attr = user_trace(_metadata);
+	if (!find_private_sink(cpu, self->sink))
+		SKIP(return, "needs a sink for each CPU");
+	if (getpagesize() > 4 * KIB)
+		SKIP(return, "needs 4 KiB pages, for small rings");
+	move_to(cpu);
+
+	for (size_t i = 0; i < ARRAY_SIZE(knobs); i++)
+		self->knobs[i] = sink_read(self->sink, knobs[i]);
+	self->in_place = sink_write(self->sink, "in_place", variant->in_place) &&
+			 variant->in_place;
+	self->gaps = sink_read(self->sink, "stats/gaps");
+	self->bytes = sink_read(self->sink, "stats/bytes");
+	self->copied = sink_read(self->sink, "stats/bytes_copied");
+}
+
+FIXTURE_TEARDOWN(ring)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(knobs); i++)
+		if (self->knobs[i] >= 0)
+			EXPECT_TRUE(sink_write(self->sink, knobs[i], self->knobs[i]));
+}
+
+static struct reader *begin(struct __test_metadata *_metadata, struct _test_data_ring *self,
+			    size_t size)
+{
+	reader_open(_metadata, &self->reader, &self->attr, THIS_THREAD, size);
+	reader_start(&self->reader);
+	return &self->reader;
+}
+
+/* Returns the number of gaps, on which the flags and the counter must agree. */
+static int end(struct __test_metadata *_metadata, struct _test_data_ring *self)
+{
+	long long counted;
+
+	reader_stop(&self->reader);
+	reader_close(&self->reader);
+	counted = sink_read(self->sink, "stats/gaps") - self->gaps;
+	EXPECT_EQ(reader_gaps(&self->reader), counted);
+	return counted;
+}
+
+/* Where the sink writes in place, less than @percent was copied; elsewhere, all. */
+static void expect_copied(struct __test_metadata *_metadata, struct _test_data_ring *self,
+			  int percent)
+{
+	long long bytes = sink_read(self->sink, "stats/bytes") - self->bytes;
+	long long copied = sink_read(self->sink, "stats/bytes_copied") - self->copied;
+
+	if (self->in_place)
+		EXPECT_LT(copied, bytes * percent / 100);
+	if (!self->in_place)
+		EXPECT_EQ(copied, bytes);
+}
+
+/* A copy of each byte of trace, made soon after it was handed over. */
+struct shadow {
+	unsigned char bytes[LARGE_RING];
+	__u64 end;
+};
+
+static void shadow_update(struct shadow *shadow, const struct reader *reader)
+{
+	for (__u64 head = reader_head(reader); shadow->end < head; shadow->end += FRAME_SIZE) {
+		size_t offset = shadow->end % reader->size;
+
+		memcpy(shadow->bytes + offset, reader->aux + offset, FRAME_SIZE);
+	}
+}
+
+static void expect_unread_intact(const struct shadow *shadow, const struct reader *reader)
+{
+	struct __test_metadata *_metadata = reader->test;
+	__u64 pos = reader->header->aux_tail;
+
+	ASSERT_LE(reader_head(reader), pos + reader->size);
+	for (; pos < shadow->end; pos += FRAME_SIZE) {
+		size_t offset = pos % reader->size;
+
+		ASSERT_EQ(memcmp(shadow->bytes + offset, reader->aux + offset, FRAME_SIZE), 0)
+			TH_LOG("unread trace at %#llx was overwritten", pos);
+	}
+}
+
+/* Makes more than a ring of trace and reads none of it. */
+static void overfill(struct shadow *shadow, struct reader *reader)
+{
+	for (size_t made = 0; made < reader->size + 16 * KIB; made += KIB) {
+		emit(KIB);
+		shadow_update(shadow, reader);
+	}
+	reader_poll(reader);
+	expect_unread_intact(shadow, reader);
+}
+
+#endif /* RING_H */

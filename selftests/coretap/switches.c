@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a context switch and an idle CPU cost, and that a pause outlasts a switch. */
+#include <stddef.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include "reader.h"
+
+#define SWITCHES	100
+#define MOST_ACCESSES	36
+
+/* The bits of aux_action, which is newer than some headers. */
+enum { START_PAUSED = 1, PAUSE = 2, RESUME = 4 };
+
+FIXTURE(cpu) {
+	struct perf_event_attr attr;
+	struct reader reader;
+	char sink[NAME_SIZE];
+	int cpu;
+};
+
+FIXTURE_VARIANT(cpu) {
+	int index;
+};
+
+FIXTURE_VARIANT_ADD(cpu, first) { 0 };
+FIXTURE_VARIANT_ADD(cpu, second) { 1 };
+
+FIXTURE_SETUP(cpu)
+{
+	self->attr = user_trace(_metadata);
+	self->cpu = nth_cpu(variant->index);
+	if (!find_private_sink(self->cpu, self->sink))
+		SKIP(return, "needs a sink for each CPU");
+	move_to(self->cpu);
+}
+
+FIXTURE_TEARDOWN(cpu)
+{
+}
+
+/* The register accesses to all components so far, or -1 without the model. */
+static long long count_accesses(void)
+{
+	FILE *counts = popen("exec boardctl accesses 2> /dev/null", "r");
+	long long total = 0, reads, writes;
+
+	if (!counts)
+		return -1;
+	while (fscanf(counts, "%*s %lld %lld", &reads, &writes) == 2)
+		total += reads + writes;
+	return pclose(counts) ? -1 : total;
+}
+
+static long count_switches(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
+TEST_F(cpu, a_switch_in_and_out_takes_few_register_accesses)
+{
+	struct reader *reader = &self->reader;
+	long long accesses;
+	long switches;
+
+	if (!strstr(self->sink, "etr"))
+		SKIP(return, "needs an ETR");
+
+	/* The first start programs everything. */
+	self->attr.config = 1 << CORETAP_CFG_TIMESTAMP | 1 << CORETAP_CFG_CONTEXTID1;
+	reader_open(_metadata, reader, &self->attr, THIS_THREAD, 4096 * KIB);
+	reader_start(reader);
+	reader_stop(reader);
+	accesses = count_accesses();
+	if (accesses < 0)
+		SKIP(return, "needs the model of the virtual board");
+
+	switches = count_switches();
+	reader_start(reader);
+	for (int i = 0; i < SWITCHES; i++)
+		usleep(100);
+	reader_stop(reader);
+	switches = count_switches() - switches;
+	accesses = count_accesses() - accesses;
+
+	/* The start and the stop make one more. */
+	TH_LOG("%lld accesses in %ld switches", accesses, switches + 1);
+	EXPECT_GE(reader->seen.records, SWITCHES);
+	EXPECT_GT(accesses, switches);
+	EXPECT_LE(accesses, MOST_ACCESSES * (switches + 1));
+	reader_close(reader);
+}
+
+/* A timer that kept watch on so small a ring would look thousands of times. */
+TEST_F(cpu, the_timer_parks_in_idle_and_comes_back)
+{
+	struct reader *reader = &self->reader;
+	long long accesses;
+
+	if (nth_cpu(2) == self->cpu)
+		SKIP(return, "needs three CPUs");
+	move_to(nth_cpu(2));
+	reader_open(_metadata, reader, &self->attr, self->cpu, 64 * KIB);
+	reader_start(reader);
+	accesses = count_accesses();
+	if (accesses < 0)
+		SKIP(return, "needs the model of the virtual board");
+	usleep(100000);
+	EXPECT_LT(count_accesses() - accesses, 200);
+
+	move_to(self->cpu);
+	for (int i = 0; i < 256; i++) {
+		emit(KIB);
+		reader_catch_up(reader);
+	}
+	reader_stop(reader);
+	EXPECT_EQ(reader_gaps(reader), 0);
+	EXPECT_GE(reader->seen.bytes, 256 * KIB);
+	reader_close(reader);
+}
+
+static void set_aux_action(struct perf_event_attr *attr, __u32 action)
+{
+	memcpy((char *)attr + offsetof(struct perf_event_attr, aux_sample_size) + sizeof(__u32),
+	       &action, sizeof(action));
+}
+
+static bool kernel_has_aux_pause(void)
+{
+	struct utsname name;
+
+	return !uname(&name) && strverscmp(name.release, "6.13") >= 0;
+}
+
+/* Takes the action once, on a page fault. */
+static void act(struct __test_metadata *_metadata, struct reader *reader, __u32 action)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_PAGE_FAULTS,
+		.sample_period = 1,
+	};
+	volatile char *page = mmap(NULL, 1, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	int fd;
+
+	ASSERT_NE(page, MAP_FAILED);
+	set_aux_action(&attr, action);
+	fd = syscall(SYS_perf_event_open, &attr, 0, -1, reader->fd, 0);
+	ASSERT_GE(fd, 0);
+
+	/* A new member joins a running group when that is next scheduled in. */
+	usleep(100);
+	*page = 1;
+	close(fd);
+}
+
+/* The trace that is kept of 32 KiB, made in two time slices. */
+static __u64 sample(struct reader *reader)
+{
+	__u64 before;
+
+	usleep(100);
+	reader_poll(reader);
+	before = reader->seen.bytes;
+	for (int i = 0; i < 2; i++) {
+		emit(16 * KIB);
+		usleep(100);
+	}
+	reader_poll(reader);
+	return reader->seen.bytes - before;
+}
+
+TEST_F(cpu, a_pause_holds_until_it_is_resumed)
+{
+	struct reader *reader = &self->reader;
+
+	set_aux_action(&self->attr, START_PAUSED);
+	if (!kernel_has_aux_pause() && try_open(&self->attr, 0, -1))
+		SKIP(return, "AUX pause came with Linux 6.13");
+
+	reader_open(_metadata, reader, &self->attr, THIS_THREAD, 256 * KIB);
+	reader_start(reader);
+	for (int round = 0; round < 2; round++) {
+		EXPECT_EQ(sample(reader), 0);
+		act(_metadata, reader, RESUME);
+		EXPECT_GE(sample(reader), 32 * KIB);
+		act(_metadata, reader, PAUSE);
+	}
+	reader_stop(reader);
+	EXPECT_EQ(reader_gaps(reader), 0);
+	reader_close(reader);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,127 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# On a private sink, a trace many times the size of the sink and the ring is whole.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# The ring is as large as an ETF, and twice what an ETR is given at a time.
+ring_kib=32
+prompt=yes
+
+# expect_whole RINGS TICKS TOCKS
+expect_whole()
+{
+	expect_calls coretap perf.data "$2"
+	expect_equal "calls of tock()" "$(reported_calls tock)" "$3"
+	expect_equal "gaps in stats/" "$(rise gaps)" 0
+	expect_above "bytes of trace" "$(rise bytes)" $(($1 * ring_kib * 1024))
+}
+
+# The calls of tock() mark its start, its middle and its end.
+a_loop_that_never_sleeps()
+{
+	local calls=60000 ring=${ring_kib}K
+
+	use_sink "$@"
+	# Only long batches are written in place.
+	if [ "$1" = in-place ]; then
+		calls=500000
+		ring=1M
+	fi
+	record_on_cpu "$ring" -- tock=1 "wander=$calls" tock=10 "wander=$calls" tock=100
+	expect_whole 20 $((2 * calls)) 111
+	[ "$1" != in-place ] ||
+		expect_above "a hundredth of the trace" $(($(rise bytes) / 100)) "$(rise bytes_copied)"
+}
+
+a_burst_after_a_quiet_phase()
+{
+	use_sink "$@"
+	record_on_cpu ${ring_kib}K -- quiet=200 wander=10000 quiet=200 wander=10000
+	expect_whole 3 20000 0
+}
+
+hardware_that_is_slow_to_answer()
+{
+	use_sink "$@"
+	inject "etm$cpu" slow
+	inject "$sink" slow
+	record_on_cpu ${ring_kib}K -- wander=10000 sleep=1 wander=10000
+	expect_whole 3 20000 0
+}
+
+# a_slow_reader_is_waited_for SINK RING-KIB: it reads nothing until the ring is
+# four fifths full.
+a_slow_reader_is_waited_for()
+{
+	local calls=$(($2 * 133))
+	local round=(parent=stop "wander=$calls" parent=go sleep=20)
+
+	use_sink "$1"
+	record_on_cpu "$2K" -- "${round[@]}" "${round[@]}"
+	expect_whole 6 $((2 * calls)) 0
+	expect_above waited_us "$(rise waited_us)" 0
+}
+
+# Each drain cuts the trace, often while the strobe has it off.
+a_strobed_and_drained_trace_decodes_without_error()
+{
+	use_sink "$@"
+	with_truth record_on_cpu 16K --strobe 300,3 -- wander=12000
+	expect_excerpts perf.data "$cpu"
+	expect_equal gaps "$gaps" 0
+	expect_above drains "$(rise drains)" 4
+}
+
+# take_turns OPTION... -- STEP...: each sleep lets another recording program the unit.
+take_turns()
+{
+	local turns=()
+
+	for _ in {1..200}; do
+		turns+=(sleep=1)
+	done
+	rm -f ready
+	mkfifo ready
+	coretap record -o rival.data --per-thread -- "$steps" "cpu=$cpu" put=ready "${turns[@]}" &
+	: < ready
+	record_on_cpu 256K "$@"
+	wait $!
+}
+
+start_and_stop_outlast_a_switch()
+{
+	use_sink in-place
+	take_turns --filter 'start tock, stop wander' -- tick=1 sleep=2 tick=2 \
+		tock=1 tick=10 sleep=2 tick=20 sleep=2 tick=40 \
+		wander=100 sleep=2 tick=200 tock=1 sleep=2 tick=400
+	expect_calls coretap perf.data 470
+}
+
+# A time slice is shorter than a window, so a strobe that began anew would keep all.
+a_strobe_outlasts_a_switch()
+{
+	local slices=() calls
+
+	use_sink in-place
+	for _ in {1..80}; do
+		slices+=(tick=500 sleep=1)
+	done
+	take_turns --strobe 5000,4 -- "${slices[@]}"
+	calls=$(coretap_calls perf.data)
+	((calls > 40000 / 5 && calls < 40000 / 3)) || fail "$calls of 40000 calls were traced"
+}
+
+if [ -z "${full:-}" ]; then
+	run_cases 'a_loop_that_never_sleeps etf' "a_burst_after_a_quiet_phase "{in-place,etf} \
+		'a_slow_reader_is_waited_for copied 256' \
+		'a_strobed_and_drained_trace_decodes_without_error etf' \
+		start_and_stop_outlast_a_switch a_strobe_outlasts_a_switch \
+		'hardware_that_is_slow_to_answer in-place 1'
+else
+	run_cases "a_loop_that_never_sleeps "{in-place,copied} \
+		"hardware_that_is_slow_to_answer "{in-place,copied,etf} \
+		"a_slow_reader_is_waited_for "{"in-place 1024","etf 256"} \
+		'a_strobed_and_drained_trace_decodes_without_error in-place'
+fi
