@@ -3,7 +3,6 @@
 
 #include <linux/module.h>
 
-#include "capture/capture.h"
 #include "capture/cpu.h"
 #include "capture/sched.h"
 #include "perf/pmu.h"
@@ -18,13 +17,9 @@ static int __init coretap_init(void)
 	if (err)
 		return err;
 
-	err = ctap_capture_init();
-	if (err)
-		goto exit_bus;
-
 	err = ctap_cpu_init();
 	if (err)
-		goto exit_capture;
+		goto exit_bus;
 
 	err = ctap_pmu_init();
 	if (err)
@@ -37,8 +32,6 @@ static int __init coretap_init(void)
 	ctap_pmu_exit();
 exit_cpu:
 	ctap_cpu_exit();
-exit_capture:
-	ctap_capture_exit();
 exit_bus:
 	ctap_bus_exit();
 	return err;
@@ -52,7 +45,6 @@ static void __exit coretap_exit(void)
 	ctap_pmu_exit();
 	ctap_sched_exit();
 	ctap_cpu_exit();
-	ctap_capture_exit();
 	ctap_bus_exit();
 }
 module_exit(coretap_exit);

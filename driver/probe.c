@@ -9,7 +9,9 @@
 #include <linux/amba/bus.h>
 #include <linux/of.h>
 #include <linux/platform_device.h>
+#include <linux/pm_qos.h>
 #include <linux/pm_runtime.h>
+#include <linux/smp.h>
 
 #include "capture/link.h"
 #include "capture/sink.h"
@@ -173,7 +175,7 @@ static struct platform_driver platform_driver = {
 	.remove		= platform_remove,
 };
 
-int ctap_probe_init(void)
+static int register_drivers(void)
 {
 	int err = amba_driver_register(&amba_driver);
 
@@ -183,6 +185,22 @@ int ctap_probe_init(void)
 	err = platform_driver_register(&platform_driver);
 	if (err)
 		amba_driver_unregister(&amba_driver);
+	return err;
+}
+
+/*
+ * Until the graph is complete, it is not known which components lose power with
+ * a CPU. So no CPU may be in a deep idle state while they are probed.
+ */
+int ctap_probe_init(void)
+{
+	struct pm_qos_request awake = {};
+	int err;
+
+	cpu_latency_qos_add_request(&awake, 0);
+	kick_all_cpus_sync();
+	err = register_drivers();
+	cpu_latency_qos_remove_request(&awake);
 	return err;
 }
 

@@ -3,8 +3,8 @@
  * A burst of indirect branches can make trace faster than a reader writes it
  * out. A module cannot put the program to sleep from an interrupt, but it can
  * take its time: in the ring's last quarter, the timer holds the CPU for a
- * moment and comes right back. Other interrupts get in between, and the
- * scheduler still charges the program, so a reader on this CPU gets its turn.
+ * moment and comes right back. Other interrupts get in between, so a reader on
+ * this CPU still gets its turn, and drain_limit bounds this like any drain.
  */
 
 #include <linux/delay.h>

@@ -4,6 +4,7 @@
  * because this is the last point at which an error reaches the user as itself.
  */
 
+#include <linux/cred.h>
 #include <linux/mm.h>
 #include <linux/ratelimit.h>
 #include <linux/sched.h>
@@ -17,16 +18,16 @@
  * @named: the sink that it names, or NULL
  * @ids: where a capture that follows a task takes trace IDs from. It never
  *	shares a sink while it runs, but all of its CPUs end up in one ring.
+ * @likely: the online CPUs that such a task was allowed on when planning began
  * @fatal: the last failure rules out the whole capture, not only its CPU
  */
 struct plan {
 	const struct ctap_request *request;
 	struct ctap_sink *named;
 	struct ctap_id_pool ids;
+	struct cpumask likely;
 	bool fatal;
 };
-
-static struct workqueue_struct *free_queue;
 
 /* Tells the kernel log why a request was refused or changed. */
 void ctap_explain(const struct ctap_client *client, const char *fmt, ...)
@@ -156,7 +157,7 @@ static int plan_trace_id(struct plan *plan, struct ctap_path *path, int cpu)
 			      request->legacy_ids ? "legacy " : "");
 
 	/* It is enough that the CPUs where the task may run now have one. */
-	plan->fatal = cpumask_test_cpu(cpu, request->likely_cpus) && cpu_online(cpu);
+	plan->fatal = cpumask_test_cpu(cpu, &plan->likely);
 	if (plan->fatal)
 		ctap_explain(request->client,
 			     "a per-thread event has run out of %strace IDs at CPU%d; record per CPU, or bind the task to fewer CPUs",
@@ -192,14 +193,14 @@ static int plan_path(struct plan *plan, struct ctap_path *path, int cpu)
 /* Succeeds if any CPU can trace. The likely ones get trace IDs first. */
 static int plan_all_paths(struct plan *plan, struct ctap_capture *capture)
 {
-	const struct cpumask *likely = plan->request->likely_cpus;
 	int pass, cpu, result = -ENXIO;
 
+	cpumask_and(&plan->likely, plan->request->likely_cpus, cpu_online_mask);
 	for (pass = 0; pass < 2; pass++) {
 		for_each_present_cpu(cpu) {
 			int err;
 
-			if ((cpumask_test_cpu(cpu, likely) && cpu_online(cpu)) == pass)
+			if (cpumask_test_cpu(cpu, &plan->likely) == pass)
 				continue;
 
 			err = plan_path(plan, &capture->paths[cpu], cpu);
@@ -246,9 +247,20 @@ static void capture_free(struct ctap_capture *capture)
 	kvfree(capture);
 }
 
-static void capture_free_work(struct work_struct *work)
+/* A process that has changed its program or its user is someone else. */
+static void capture_set_tenant(struct ctap_capture *capture,
+			       const struct ctap_request *request)
 {
-	capture_free(container_of(work, struct ctap_capture, free_work));
+	if (request->cpu == CTAP_NO_CPU) {
+		capture->tenant.owner = capture;
+	} else if (request->for_process) {
+		capture->recorder = get_pid(task_tgid(current));
+		capture->tenant.owner = capture->recorder;
+		capture->tenant.exec_id = current->self_exec_id;
+		capture->tenant.user = current_euid();
+	} else {
+		capture->tenant.owner = request->client;
+	}
 }
 
 /**
@@ -271,14 +283,9 @@ struct ctap_capture *ctap_capture_create(const struct ctap_request *request)
 		return ERR_PTR(err);
 
 	refcount_set(&capture->refs, 1);
-	INIT_WORK(&capture->free_work, capture_free_work);
 	capture->cpu = request->cpu;
 	capture->nr_paths = nr_paths;
-	capture->recorder = get_pid(request->recorder);
-	if (follows)
-		capture->tenant = capture;
-	else
-		capture->tenant = (const void *)request->recorder ?: request->client;
+	capture_set_tenant(capture, request);
 
 	plan = kzalloc(sizeof(*plan), GFP_KERNEL);
 	if (plan) {
@@ -299,22 +306,4 @@ void ctap_capture_put(struct ctap_capture *capture)
 {
 	if (refcount_dec_and_test(&capture->refs))
 		capture_free(capture);
-}
-
-/* For a caller under mmap_lock, which clocks and power domains rank above. */
-void ctap_capture_put_async(struct ctap_capture *capture)
-{
-	if (refcount_dec_and_test(&capture->refs))
-		queue_work(free_queue, &capture->free_work);
-}
-
-int ctap_capture_init(void)
-{
-	free_queue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
-	return free_queue ? 0 : -ENOMEM;
-}
-
-void ctap_capture_exit(void)
-{
-	destroy_workqueue(free_queue);
 }

@@ -5,7 +5,6 @@
 
 #include <linux/pid.h>
 #include <linux/refcount.h>
-#include <linux/workqueue.h>
 
 #include "capture/path.h"
 
@@ -18,8 +17,9 @@
  * @sink_id: the sink to use, or 0 for the default
  * @strict: fail if a CPU cannot reach that very sink
  * @legacy_ids: the decoder cannot be told which trace IDs are in use
- * @recorder: the process whose single-CPU captures may share a sink, and so
- *	get each other's trace; NULL for those of the kernel itself
+ * @for_process: it is the calling process's own, and not the kernel's. The
+ *	single-CPU captures of a process may share a sink, and so get each
+ *	other's trace.
  */
 struct ctap_request {
 	const struct ctap_client *client;
@@ -29,23 +29,21 @@ struct ctap_request {
 	u32 sink_id;
 	bool strict;
 	bool legacy_ids;
-	struct pid *recorder;
+	bool for_process;
 };
 
 /**
  * struct ctap_capture - a capture
  * @refs: its users
- * @free_work: frees it for a user who cannot take locks
  * @tenant: who it is to a shared component
- * @recorder: as requested
+ * @recorder: the process that @tenant names, if it names one
  * @cpu: as requested
  * @nr_paths: 1, or the number of possible CPUs
  * @paths: the path of @cpu, or of each CPU
  */
 struct ctap_capture {
 	refcount_t refs;
-	struct work_struct free_work;
-	const void *tenant;
+	struct ctap_tenant tenant;
 	struct pid *recorder;
 	int cpu;
 	unsigned int nr_paths;
@@ -74,8 +72,5 @@ void ctap_explain(const struct ctap_client *client, const char *fmt, ...);
 
 struct ctap_capture *ctap_capture_create(const struct ctap_request *request);
 void ctap_capture_put(struct ctap_capture *capture);
-void ctap_capture_put_async(struct ctap_capture *capture);
-int ctap_capture_init(void);
-void ctap_capture_exit(void);
 
 #endif /* CTAP_CAPTURE_CAPTURE_H */

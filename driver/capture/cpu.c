@@ -4,10 +4,12 @@
  * afterwards the trace starts again as it would after a context switch.
  */
 
+#include <linux/cpu.h>
 #include <linux/cpu_pm.h>
 #include <linux/cpuhotplug.h>
 #include <linux/reboot.h>
 #include <linux/smp.h>
+#include <linux/suspend.h>
 
 #include "capture/cpu.h"
 #include "capture/stream.h"
@@ -44,10 +46,8 @@ static int cpu_came_online(unsigned int cpu)
 	struct ctap_source *source;
 
 	local_irq_disable();
-	ctap_stream_suspend();
-	__this_cpu_inc(ctap_cpu.epoch);
 	__this_cpu_write(ctap_cpu.dying, false);
-	ctap_stream_resume();
+	ctap_stream_restart();
 	local_irq_enable();
 
 	/* The unit of a CPU that was offline at probe has yet to be read. */
@@ -68,15 +68,52 @@ static int cpu_going_offline(unsigned int cpu)
 	return 0;
 }
 
-static void stop_for_good(void *unused)
+static void restart_call(void *unused)
 {
-	ctap_stream_shut_down();
+	ctap_stream_restart();
 }
+
+static void set_asleep(bool asleep)
+{
+	int cpu;
+
+	cpus_read_lock();
+	for_each_possible_cpu(cpu)
+		WRITE_ONCE(per_cpu(ctap_cpu, cpu).asleep, asleep);
+	on_each_cpu(restart_call, NULL, true);
+	cpus_read_unlock();
+}
+
+/* System sleep takes the power from every component, whoever holds it. */
+static int sleep_event(struct notifier_block *nb, unsigned long event, void *data)
+{
+	switch (event) {
+	case PM_SUSPEND_PREPARE:
+	case PM_HIBERNATION_PREPARE:
+	case PM_RESTORE_PREPARE:
+		set_asleep(true);
+		return NOTIFY_OK;
+	case PM_POST_SUSPEND:
+	case PM_POST_HIBERNATION:
+	case PM_POST_RESTORE:
+		/* A suspend that fails early is reported to those it never asked. */
+		set_asleep(true);
+		ctap_device_reacquire_shared();
+		set_asleep(false);
+		return NOTIFY_OK;
+	default:
+		return NOTIFY_DONE;
+	}
+}
+
+static struct notifier_block sleep_notifier = {
+	.notifier_call = sleep_event,
+};
 
 /* An ETR that kept running would write over the memory of the next kernel. */
 static int reboot_event(struct notifier_block *nb, unsigned long event, void *data)
 {
-	on_each_cpu(stop_for_good, NULL, true);
+	set_asleep(true);
 	return NOTIFY_OK;
 }
 
@@ -100,10 +137,16 @@ int ctap_cpu_init(void)
 	if (ret)
 		goto remove_state;
 
+	ret = register_pm_notifier(&sleep_notifier);
+	if (ret)
+		goto unregister_cpu_pm;
+
 	ret = register_reboot_notifier(&reboot_notifier);
 	if (!ret)
 		return 0;
 
+	unregister_pm_notifier(&sleep_notifier);
+unregister_cpu_pm:
 	cpu_pm_unregister_notifier(&cpu_pm_notifier);
 remove_state:
 	cpuhp_remove_state_nocalls(hotplug_state);
@@ -113,6 +156,7 @@ remove_state:
 void ctap_cpu_exit(void)
 {
 	unregister_reboot_notifier(&reboot_notifier);
+	unregister_pm_notifier(&sleep_notifier);
 	cpu_pm_unregister_notifier(&cpu_pm_notifier);
 	cpuhp_remove_state_nocalls(hotplug_state);
 	ctap_stream_exit();

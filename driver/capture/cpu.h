@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Idle states and hotplug, in which a CPU's private components lose power. */
+/* Idle states, hotplug and system sleep, in which components lose power. */
 #ifndef CTAP_CAPTURE_CPU_H
 #define CTAP_CAPTURE_CPU_H
 
@@ -9,10 +9,12 @@
  * struct ctap_cpu - a CPU's power history
  * @epoch: changes whenever the CPU may have been without power
  * @dying: it is between the hotplug callbacks, where that can happen unannounced
+ * @asleep: the system is being suspended or shut down, so nothing may start
  */
 struct ctap_cpu {
 	unsigned int epoch;
 	bool dying;
+	bool asleep;
 };
 
 DECLARE_PER_CPU(struct ctap_cpu, ctap_cpu);

@@ -6,6 +6,7 @@
 #include <linux/clk.h>
 #include <linux/irq_work.h>
 #include <linux/mutex.h>
+#include <linux/uidgid.h>
 
 #include "hw/component.h"
 #include "topology/route.h"
@@ -46,6 +47,18 @@ struct ctap_device_type {
 /* A front end. Two of them never hold one device at the same time. */
 struct ctap_client {
 	const char *name;
+};
+
+/**
+ * struct ctap_tenant - those who may see each other's trace
+ * @owner: a process, a capture or a client; it is only compared
+ * @exec_id: for a process, which of its programs
+ * @user: and as whom
+ */
+struct ctap_tenant {
+	const void *owner;
+	u64 exec_id;
+	kuid_t user;
 };
 
 /**
@@ -91,7 +104,7 @@ struct ctap_device {
 	int error;
 	struct irq_work fault_work;
 
-	const void *tenant;
+	struct ctap_tenant tenant;
 	const struct ctap_device *destination;
 	unsigned int flows;
 
@@ -118,6 +131,7 @@ void ctap_device_power_down(struct ctap_device *cdev);
 int ctap_device_hold(struct ctap_device *cdev, const struct ctap_client *client,
 		     int cpu);
 void ctap_device_unhold(struct ctap_device *cdev);
+void ctap_device_reacquire_shared(void);
 int ctap_device_check(struct ctap_device *cdev, int cpu);
 void ctap_device_identify(struct ctap_device *cdev, int cpu);
 int ctap_device_peek(struct ctap_device *cdev, u32 offset, u32 *value);

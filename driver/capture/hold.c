@@ -214,6 +214,29 @@ void ctap_device_unhold(struct ctap_device *cdev)
 	wake_up_var(&cdev->holders);
 }
 
+static void reacquire_call(void *data)
+{
+	struct ctap_device *cdev = data;
+
+	cdev->acquired = false;
+	ctap_device_fault(cdev, device_acquire(cdev));
+}
+
+/* After system sleep, and before any trace runs. The private ones have epochs. */
+void ctap_device_reacquire_shared(void)
+{
+	struct ctap_node *node;
+
+	mutex_lock(&ctap_devices_lock);
+	ctap_for_each_node(node, &ctap_devices) {
+		struct ctap_device *cdev = ctap_device_of(node);
+
+		if (cdev->holders && cdev->cpu == CTAP_NO_CPU && !cdev->error)
+			call_on(CTAP_NO_CPU, reacquire_call, cdev);
+	}
+	mutex_unlock(&ctap_devices_lock);
+}
+
 /* Tells whether a component would work, without disturbing its holders. */
 int ctap_device_check(struct ctap_device *cdev, int cpu)
 {
@@ -252,6 +275,19 @@ static void peek_call(void *data)
 	*peek->value = ctap_read(peek->regs, peek->offset);
 }
 
+/* The CPU that a component is private to, or %CTAP_NO_CPU. */
+static int device_owner(const struct ctap_device *cdev)
+{
+	const struct ctap_node *source;
+	int cpu;
+
+	mutex_lock(&ctap_devices_lock);
+	source = ctap_graph_sole_source(&ctap_devices, &cdev->node);
+	cpu = source ? container_of(source, struct ctap_device, node)->index : CTAP_NO_CPU;
+	mutex_unlock(&ctap_devices_lock);
+	return cpu;
+}
+
 /* Reads a register that has no side effect, whoever has the component. */
 int ctap_device_peek(struct ctap_device *cdev, u32 offset, u32 *value)
 {
@@ -261,7 +297,7 @@ int ctap_device_peek(struct ctap_device *cdev, u32 offset, u32 *value)
 	if (err)
 		return err;
 
-	err = call_on(READ_ONCE(cdev->cpu), peek_call, &peek);
+	err = call_on(device_owner(cdev), peek_call, &peek);
 	ctap_device_power_down(cdev);
 	return err;
 }

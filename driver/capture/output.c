@@ -39,7 +39,7 @@ static void output_free(struct ctap_output *output, unsigned int nr_buffers)
 		if (path->route.length && path->sink->ops->free_buffer)
 			path->sink->ops->free_buffer(path->sink, &output->buffers[i]);
 	}
-	ctap_capture_put_async(output->capture);
+	ctap_capture_put(output->capture);
 	kvfree(output);
 }
 

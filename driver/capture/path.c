@@ -72,10 +72,16 @@ static bool needs_tenancy(const struct ctap_path *path, const struct ctap_hop *h
 	       (hop <= ctap_route_end(&path->route) || ctap_is_sink(hop->node));
 }
 
+static bool same_tenant(const struct ctap_tenant *a, const struct ctap_tenant *b)
+{
+	return a->owner == b->owner && a->exec_id == b->exec_id && uid_eq(a->user, b->user);
+}
+
 /* A bystander must only stay stopped, which any number of tenants can want. */
-static bool try_occupy(const struct ctap_path *path, const void *tenant,
+static bool try_occupy(const struct ctap_path *path, const struct ctap_tenant *tenant,
 		       bool commit)
 {
+	static const struct ctap_tenant nobody;
 	const struct ctap_device *destination = &path->sink->cdev;
 	const struct ctap_hop *hop;
 
@@ -83,17 +89,17 @@ static bool try_occupy(const struct ctap_path *path, const void *tenant,
 		struct ctap_device *cdev = ctap_hop_device(hop);
 
 		if (hop > ctap_route_end(&path->route)) {
-			tenant = NULL;
+			tenant = &nobody;
 			destination = NULL;
 		}
 		if (!needs_tenancy(path, hop))
 			continue;
 
 		if (commit) {
-			cdev->tenant = tenant;
+			cdev->tenant = *tenant;
 			cdev->destination = destination;
 			cdev->flows++;
-		} else if (cdev->flows && (cdev->tenant != tenant ||
+		} else if (cdev->flows && (!same_tenant(&cdev->tenant, tenant) ||
 					   cdev->destination != destination)) {
 			return false;
 		}
@@ -102,7 +108,7 @@ static bool try_occupy(const struct ctap_path *path, const void *tenant,
 }
 
 /* Returns false if a part of the path carries someone else's trace. */
-bool ctap_path_occupy(const struct ctap_path *path, const void *tenant)
+bool ctap_path_occupy(const struct ctap_path *path, const struct ctap_tenant *tenant)
 {
 	bool free;
 

@@ -39,7 +39,7 @@ void ctap_path_unhold(struct ctap_path *path);
 
 /* These run on the path's CPU, with interrupts off. */
 int ctap_path_refresh(const struct ctap_path *path);
-bool ctap_path_occupy(const struct ctap_path *path, const void *tenant);
+bool ctap_path_occupy(const struct ctap_path *path, const struct ctap_tenant *tenant);
 void ctap_path_vacate(const struct ctap_path *path);
 int ctap_path_open_links(const struct ctap_path *path);
 void ctap_path_close_links(const struct ctap_path *path);

@@ -59,6 +59,7 @@ enum ctap_gap {
 	CTAP_GAP_BUSY,		/* another recording had the sink */
 	CTAP_GAP_SHARED,	/* other CPUs ran while the sink was drained */
 	CTAP_GAP_FAULT,		/* the hardware failed */
+	CTAP_GAP_ASLEEP,	/* the system was being suspended or resumed */
 	CTAP_NR_GAPS
 };
 

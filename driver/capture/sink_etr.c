@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An ETR as a sink. */
 
+#include <linux/capability.h>
 #include <linux/dma-mapping.h>
 #include <linux/property.h>
+#include <linux/user_namespace.h>
 
 #include "capture/memory.h"
 #include "hw/etr.h"
@@ -37,8 +39,12 @@ static int etr_alloc_buffer(struct ctap_sink *sink, struct ctap_buffer *buffer,
 {
 	size_t size = READ_ONCE(sink->settings.buffer_size);
 
-	/* Nothing drains a snapshot, so a ring's worth has to fit. */
-	if (ring->overwrite)
+	/*
+	 * Nothing drains a snapshot, so a ring's worth has to fit. That is a
+	 * ring for each ETR, and none of them counts towards the mlock limit.
+	 */
+	if (ring->overwrite &&
+	    (ring->size < size || ns_capable_noaudit(&init_user_ns, CAP_IPC_LOCK)))
 		size = min_t(size_t, ring->size, CTAP_MAX_BUFFER_SIZE);
 
 	buffer->memory = ctap_memory_get(&to_etr(sink)->pool, sink, size);

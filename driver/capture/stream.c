@@ -51,12 +51,14 @@ struct stream {
 };
 
 static DEFINE_PER_CPU(struct stream, streams);
-static bool shutting_down;
 
 static void stream_stall(struct stream *stream, enum ctap_gap gap)
 {
 	ctap_batch_stall(&stream->batch, &stream->batch.path->sink->stats.gaps[gap]);
-	stream->state = gap == CTAP_GAP_FAULT ? STREAM_HALTED : STREAM_WAITING;
+	if (gap == CTAP_GAP_FAULT || gap == CTAP_GAP_ASLEEP)
+		stream->state = STREAM_HALTED;
+	else
+		stream->state = STREAM_WAITING;
 }
 
 static int unit_stop(struct stream *stream)
@@ -124,7 +126,7 @@ static bool stream_join(struct stream *stream)
 	struct ctap_batch *batch = &stream->batch;
 	const struct ctap_path *path = batch->path;
 
-	if (!ctap_path_occupy(path, batch->output->capture->tenant)) {
+	if (!ctap_path_occupy(path, &batch->output->capture->tenant)) {
 		stream_stall(stream, CTAP_GAP_BUSY);
 		return false;
 	}
@@ -158,12 +160,17 @@ static void stream_engage(struct stream *stream)
 	bool joined;
 
 	stream->state = STREAM_HALTED;
-	if (READ_ONCE(shutting_down) || !ctap_batch_open(batch))
+	if (!ctap_batch_open(batch))
 		return;
 
 	path = batch->path;
 	if (!path) {
 		ctap_batch_stall(batch, &stream->unrouted);
+		return;
+	}
+
+	if (this_cpu_read(ctap_cpu.asleep)) {
+		stream_stall(stream, CTAP_GAP_ASLEEP);
 		return;
 	}
 
@@ -405,11 +412,13 @@ void ctap_stream_resume(void)
 	stream->parked = true;
 }
 
-/* Stops this CPU's trace, and any CPU's from starting again. */
-void ctap_stream_shut_down(void)
+/* Starts afresh, on hardware of which nothing is known any more. */
+void ctap_stream_restart(void)
 {
-	WRITE_ONCE(shutting_down, true);
 	ctap_stream_suspend();
+	__this_cpu_inc(ctap_cpu.epoch);
+	ctap_stream_resume();
+	stream_arm(this_cpu_ptr(&streams), false);
 }
 
 /* The scheduler is about to run @next. */

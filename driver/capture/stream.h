@@ -12,7 +12,7 @@ void ctap_stream_pause(const struct ctap_job *job, bool paused);
 void ctap_stream_stop(const struct ctap_job *job);
 void ctap_stream_suspend(void);
 void ctap_stream_resume(void);
-void ctap_stream_shut_down(void);
+void ctap_stream_restart(void);
 void ctap_stream_switch(const struct task_struct *next);
 
 /* These act on any CPU, and need cpus_read_lock(). */

@@ -5,6 +5,7 @@
 
 #include "compat/barrier.h"
 #include "hw/etm.h"
+#include "hw/trf.h"
 
 #define STATR_STOPPED		(STATR_IDLE | STATR_PMSTABLE)
 
@@ -35,6 +36,7 @@ static int etm_identify(struct ctap_etm *etm)
 
 	for (i = 0; i < ETM_NR_IDRS; i++)
 		etm->idr[i] = ctap_read(etm->regs, TRCIDR(i));
+	etm->has_trf = ctap_trf_is_present();
 	etm->identified = true;
 	return 0;
 }
@@ -75,6 +77,8 @@ int ctap_etm_acquire(struct ctap_etm *etm)
 		return err;
 
 	etm_request_power(etm, true);
+	if (etm->has_trf)
+		ctap_trf_reset();
 	err = ctap_etm_disable(etm);
 	if (err)
 		ctap_etm_release(etm);
@@ -92,6 +96,8 @@ int ctap_etm_enable(struct ctap_etm *etm)
 {
 	int err;
 
+	if (etm->has_trf)
+		ctap_trf_allow(etm->trf_allows);
 	ctap_write(etm->regs, TRCPRGCTLR, PRGCTLR_EN);
 	err = ctap_poll(etm->regs, TRCSTATR, STATR_IDLE, 0);
 
@@ -105,6 +111,9 @@ int ctap_etm_enable(struct ctap_etm *etm)
 int ctap_etm_disable(struct ctap_etm *etm)
 {
 	int err;
+
+	if (etm->has_trf)
+		ctap_trf_allow(0);
 
 	/* Let the unit see every earlier instruction first. */
 	dsb(sy);

@@ -19,6 +19,8 @@
  * @authstatus: TRCAUTHSTATUS when the unit was last acquired
  * @devarch: TRCDEVARCH
  * @identified: the unit has been powered at least once since probe
+ * @has_trf: its core filters trace too
+ * @trf_allows: what that is to let through while the unit runs
  * @no_power_request: firmware says that TRCPDCR must be left alone
  * @loaded: the serial of the configuration in the registers, or 0
  * @shadow: the last value written to each register
@@ -30,6 +32,8 @@ struct ctap_etm {
 	u32 authstatus;
 	u32 devarch;
 	bool identified;
+	bool has_trf;
+	u32 trf_allows;
 	bool no_power_request;
 	u64 loaded;
 	u32 shadow[ETM_PROGRAM_END / 4];

@@ -12,6 +12,7 @@
 #include <asm/virt.h>
 
 #include "hw/etm.h"
+#include "hw/trf.h"
 
 #define SYNC_PERIOD_LOG2		12	/* bytes */
 #define TIMESTAMP_PERIOD		4096	/* cycles */
@@ -254,6 +255,9 @@ void ctap_etm_program(struct ctap_etm *etm, const struct ctap_etm_config *config
 			etm_program_strobe(etm, config);
 		if (etm_field(etm, 0, TSSIZE))
 			etm_program_timestamps(etm, config);
+		etm->trf_allows = (config->user ? TRF_USER : 0) |
+				  (config->kernel ? TRF_KERNEL : 0) |
+				  (config->options & CONFIGR_VMID ? TRF_CONTEXT_EL2 : 0);
 		etm->loaded = config->serial;
 	}
 

@@ -59,7 +59,7 @@ static int event_open(struct ctap_event *ev)
 		.config = &ev->job.config,
 		.strict = READ_ONCE(strict_sink),
 		.legacy_ids = !ctap_event_announces_ids(event),
-		.recorder = task_tgid(current),
+		.for_process = true,
 	};
 	int err;
 
@@ -70,6 +70,7 @@ static int event_open(struct ctap_event *ev)
 	if (!is_cpu_wide(event))
 		request.likely_cpus = &event->hw.target->cpus_mask;
 
+	ctap_aux_settle();
 	ev->capture = ctap_capture_create(&request);
 	if (IS_ERR(ev->capture))
 		return PTR_ERR(ev->capture);

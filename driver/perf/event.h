@@ -44,5 +44,8 @@ extern const struct ctap_job_ops ctap_aux_ops;
 void *ctap_aux_setup(struct perf_event *event, void **pages, int nr_pages,
 		     bool overwrite);
 void ctap_aux_free(void *data);
+void ctap_aux_settle(void);
+int ctap_aux_init(void);
+void ctap_aux_exit(void);
 
 #endif /* CTAP_PERF_EVENT_H */

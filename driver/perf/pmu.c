@@ -104,10 +104,19 @@ void ctap_pmu_remove_device(struct ctap_device *cdev)
 
 int ctap_pmu_init(void)
 {
-	return perf_pmu_register(&pmu, CORETAP_PMU_NAME, -1);
+	int err = ctap_aux_init();
+
+	if (err)
+		return err;
+
+	err = perf_pmu_register(&pmu, CORETAP_PMU_NAME, -1);
+	if (err)
+		ctap_aux_exit();
+	return err;
 }
 
 void ctap_pmu_exit(void)
 {
 	perf_pmu_unregister(&pmu);
+	ctap_aux_exit();
 }

@@ -8,7 +8,9 @@
  */
 
 #include <linux/bitfield.h>
+#include <linux/mm.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 
 #include "perf/event.h"
 
@@ -20,43 +22,90 @@
 /**
  * struct aux_ring - our side of an AUX ring
  * @output: the ring, with the routes of the event that mapped it
+ * @pages: its pages, with a reference on each
+ * @free_work: takes it all apart
  * @announced: CPUs whose trace ID the reader has been told
  */
 struct aux_ring {
 	struct ctap_output *output;
+	void **pages;
+	struct work_struct free_work;
 	struct cpumask announced;
 };
 
 static DEFINE_PER_CPU(struct perf_output_handle, handles);
+static struct workqueue_struct *free_queue;
+
+static void aux_free_work(struct work_struct *work)
+{
+	struct aux_ring *aux = container_of(work, struct aux_ring, free_work);
+	size_t i, nr_pages = aux->output->ring.size / PAGE_SIZE;
+
+	ctap_output_destroy(aux->output);
+	for (i = 0; i < nr_pages; i++)
+		put_page(virt_to_page(aux->pages[i]));
+	kvfree(aux->pages);
+	kfree(aux);
+}
 
 void *ctap_aux_setup(struct perf_event *event, void **pages, int nr_pages,
 		     bool overwrite)
 {
 	const struct ctap_event *ev = event->pmu_private;
-	const struct ctap_ring ring = {
-		.pages = pages,
+	struct aux_ring *aux = kzalloc(sizeof(*aux), GFP_KERNEL);
+	struct ctap_ring ring = {
 		.size = (size_t)nr_pages * PAGE_SIZE,
 		.overwrite = overwrite,
 	};
-	struct aux_ring *aux = kzalloc(sizeof(*aux), GFP_KERNEL);
+	int i;
 
 	if (!aux)
 		return NULL;
 
-	aux->output = ctap_output_create(ev->capture, &ring);
+	aux->pages = kvmalloc_array(nr_pages, sizeof(*pages), GFP_KERNEL);
+	if (aux->pages) {
+		ring.pages = memcpy(aux->pages, pages, nr_pages * sizeof(*pages));
+		aux->output = ctap_output_create(ev->capture, &ring);
+	}
 	if (!aux->output) {
+		kvfree(aux->pages);
 		kfree(aux);
 		return NULL;
 	}
+
+	for (i = 0; i < nr_pages; i++)
+		get_page(virt_to_page(pages[i]));
+	INIT_WORK(&aux->free_work, aux_free_work);
 	return aux;
 }
 
+/*
+ * The caller may be atomic, or hold mmap_lock, which clocks and power domains
+ * rank above. It drops the pages next, which is why the ring has references.
+ */
 void ctap_aux_free(void *data)
 {
 	struct aux_ring *aux = data;
 
-	ctap_output_destroy(aux->output);
-	kfree(aux);
+	queue_work(free_queue, &aux->free_work);
+}
+
+/* Waits until the rings that have been unmapped have let go of their hardware. */
+void ctap_aux_settle(void)
+{
+	flush_workqueue(free_queue);
+}
+
+/* Freezable, since a system that is being suspended has its hardware off. */
+int ctap_aux_init(void)
+{
+	free_queue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND | WQ_FREEZABLE, 0);
+	return free_queue ? 0 : -ENOMEM;
+}
+
+void ctap_aux_exit(void)
+{
+	destroy_workqueue(free_queue);
 }
 
 /*

@@ -168,15 +168,6 @@ static int manual_prepare(struct ctap_manual *manual, struct ctap_bus_device *si
 	return manual->output ? 0 : -ENOMEM;
 }
 
-/* The hardware is free by the time this returns. */
-static void manual_unprepare(struct ctap_manual *manual)
-{
-	struct ctap_capture *capture = ctap_capture_get(manual->output->capture);
-
-	ctap_output_destroy(manual->output);
-	ctap_capture_put(capture);
-}
-
 static int source_enable(struct ctap_bus_device *source)
 {
 	struct ctap_bus_device *sink = find_sink(source);
@@ -216,7 +207,7 @@ static int source_enable(struct ctap_bus_device *source)
 
 	ctap_explain(&client, "CPU%d cannot trace: it is %s", manual_cpu(manual),
 		     err == -EBUSY ? "being traced" : "offline");
-	manual_unprepare(manual);
+	ctap_output_destroy(manual->output);
 unwatch:
 	ctap_sched_unwatch();
 free:
@@ -233,7 +224,7 @@ static void source_disable(struct ctap_bus_device *source)
 	cpus_read_unlock();
 
 	list_del(&manual->link);
-	manual_unprepare(manual);
+	ctap_output_destroy(manual->output);
 	ctap_sched_unwatch();
 	kfree(manual);
 	source->manual = NULL;

@@ -227,6 +227,7 @@ static struct attribute *stats_attrs[] = {
 	COUNTER(gaps_busy, gaps[CTAP_GAP_BUSY]),
 	COUNTER(gaps_shared, gaps[CTAP_GAP_SHARED]),
 	COUNTER(gaps_fault, gaps[CTAP_GAP_FAULT]),
+	COUNTER(gaps_asleep, gaps[CTAP_GAP_ASLEEP]),
 	NULL
 };
 

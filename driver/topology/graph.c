@@ -74,3 +74,30 @@ void ctap_graph_remove(struct ctap_graph *graph, struct ctap_node *node)
 		link = &(*link)->next;
 	*link = node->next;
 }
+
+static const struct ctap_node *first_input(const struct ctap_graph *graph,
+					   const struct ctap_node *to)
+{
+	const struct ctap_node *node;
+	const struct ctap_edge *edge;
+
+	ctap_for_each_node(node, graph)
+		ctap_for_each_output(edge, node)
+			if (edge->to == to)
+				return node;
+	return NULL;
+}
+
+/* Returns the trace unit that @node is private to, if there is one. */
+const struct ctap_node *ctap_graph_sole_source(const struct ctap_graph *graph,
+					       const struct ctap_node *node)
+{
+	unsigned int hops;
+
+	for (hops = 0; node && hops < CTAP_MAX_HOPS; hops++) {
+		if (node->kind == CTAP_ETM)
+			return node;
+		node = node->nr_inputs == 1 ? first_input(graph, node) : NULL;
+	}
+	return NULL;
+}

@@ -7,6 +7,7 @@
 
 #define CTAP_MAX_OUTPUTS	4
 #define CTAP_MAX_PORTS		8
+#define CTAP_MAX_HOPS		12
 
 enum ctap_kind {
 	CTAP_ETM,
@@ -76,5 +77,7 @@ int ctap_node_add_output(struct ctap_node *node, const void *target,
 			 unsigned int out_port, unsigned int in_port);
 void ctap_graph_add(struct ctap_graph *graph, struct ctap_node *node);
 void ctap_graph_remove(struct ctap_graph *graph, struct ctap_node *node);
+const struct ctap_node *ctap_graph_sole_source(const struct ctap_graph *graph,
+					       const struct ctap_node *node);
 
 #endif /* CTAP_TOPOLOGY_GRAPH_H */

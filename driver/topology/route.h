@@ -5,7 +5,6 @@
 
 #include "topology/graph.h"
 
-#define CTAP_MAX_HOPS		12
 #define CTAP_MAX_BYSTANDERS	6
 
 /**

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Tracing survives a CPU that goes off and comes back with its registers reset.
+# Tracing survives a CPU that goes off and comes back with its registers reset,
+# and system sleep.
 
 # shellcheck source=selftests/coretap/lib.sh
 . "$(dirname "$0")/lib.sh"
@@ -77,6 +78,26 @@ a_recording_covers_a_cpu_that_arrives_later()
 	expect_calls coretap late.data 1000
 }
 
+# A rehearsal: the kernel turns back once it has frozen all tasks.
+system_sleep_is_a_gap()
+{
+	local before
+
+	need_hotplug
+	[ -w /sys/power/pm_test ] || skip "needs CONFIG_PM_DEBUG"
+	set_knob /sys/module/suspend/parameters/pm_test_delay 0
+	at_exit write_file /sys/power/pm_test none
+	write_file /sys/power/pm_test freezer
+	before=$(counter "$sink" gaps_asleep)
+
+	record_steps sleep.data "cpus=$cpu" "cpu=$cpu" tick=500 \
+		"run=echo freeze > /sys/power/state" tick=500
+	expect_equal gaps_asleep "$(counter "$sink" gaps_asleep)" $((before + 1))
+	coretap report -i sleep.data --json > report.json
+	expect_match '"gaps": *1\b' report.json
+	expect_equal "calls of tick()" "$(reported_calls tick)" 1000
+}
+
 run_cases "a_task_is_traced_before_and_after "{per-thread,per-cpu} \
 	a_capture_without_perf_carries_on a_cpu_that_was_offline_at_load_traces \
-	a_recording_covers_a_cpu_that_arrives_later
+	a_recording_covers_a_cpu_that_arrives_later system_sleep_is_a_gap

@@ -96,6 +96,23 @@ TEST(ports_in_any_probe_order)
 	}
 }
 
+TEST(sole_source_ends_at_a_funnel_or_a_loop)
+{
+	struct ctap_node *etm = node(CTAP_ETM), *loop = node(CTAP_ETF);
+	struct ctap_node *etf = wire(etm, node(CTAP_ETF));
+	struct ctap_node *funnel = wire(etf, node(CTAP_FUNNEL));
+	struct ctap_node *etr = wire(funnel, node(CTAP_ETR));
+
+	wire(node(CTAP_ETM), funnel);
+	wire(wire(loop, node(CTAP_ETF)), loop);
+	probe(1);
+
+	EXPECT_EQ(etm, ctap_graph_sole_source(&graph, etm));
+	EXPECT_EQ(etm, ctap_graph_sole_source(&graph, etf));
+	EXPECT_EQ(NULL, ctap_graph_sole_source(&graph, etr));
+	EXPECT_EQ(NULL, ctap_graph_sole_source(&graph, loop));
+}
+
 TEST(bystanders)
 {
 	struct ctap_node *etm = node(CTAP_ETM);

@@ -11,6 +11,7 @@ static const struct {
 	{ "gaps_busy", "another recording had the sink" },
 	{ "gaps_shared", "the sink was drained while other CPUs traced" },
 	{ "gaps_fault", "the hardware failed; see the kernel log" },
+	{ "gaps_asleep", "the system was suspended" },
 };
 
 static u64 read_counter(const struct names *sinks, size_t index)

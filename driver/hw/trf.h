@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Self-hosted trace filtering (FEAT_TRF, from Armv8.4). A core that has it
+ * traces nothing until TRFCR allows an exception level. For a kernel at EL2,
+ * the EL1 name reaches TRFCR_EL2.
+ */
+#ifndef CTAP_HW_TRF_H
+#define CTAP_HW_TRF_H
+
+#include <linux/bits.h>
+#include <asm/barrier.h>
+#include <asm/sysreg.h>
+#include <asm/virt.h>
+
+#define TRF_DFR0_TRACEFILT	GENMASK_ULL(43, 40)
+
+#define TRF_CONTROL		sys_reg(3, 0, 1, 2, 1)
+#define TRF_GUEST_CONTROL	sys_reg(3, 5, 1, 2, 1)
+#define   TRF_USER		BIT(0)
+#define   TRF_KERNEL		BIT(1)
+#define   TRF_CONTEXT_EL2	BIT(3)
+#define   TRF_VIRTUAL_TIME	BIT(5)
+
+static inline bool ctap_trf_is_present(void)
+{
+	return read_sysreg(id_aa64dfr0_el1) & TRF_DFR0_TRACEFILT;
+}
+
+/* A virtual machine's control is UNKNOWN after reset, and must allow nothing. */
+static inline void ctap_trf_reset(void)
+{
+	write_sysreg_s(TRF_VIRTUAL_TIME, TRF_CONTROL);
+	if (is_kernel_in_hyp_mode())
+		write_sysreg_s(TRF_VIRTUAL_TIME, TRF_GUEST_CONTROL);
+	isb();
+}
+
+/* Takes effect at the next context synchronisation. */
+static inline void ctap_trf_allow(u32 what)
+{
+	write_sysreg_s(TRF_VIRTUAL_TIME | what, TRF_CONTROL);
+}
+
+#endif /* CTAP_HW_TRF_H */
