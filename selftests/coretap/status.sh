@@ -30,7 +30,7 @@ fault_is_named()
 
 	coretap record -o rest.data --per-thread -- "${hop[@]}" 2> errors
 	expect_match "CPU$last will not be traced: .*$2" errors
-	expect_match 'in 1 gap;' errors
+	expect_match 'in 1 gap$' errors
 	coretap report -i rest.data --json > report.json
 	expect_match '"gaps": 1,' report.json
 }
