@@ -36,7 +36,7 @@ static const struct of_device_id of_matches[] = {
 	{}
 };
 
-#define ACPI_ID(hid, type)	{ .id = hid, .driver_data = (kernel_ulong_t)&(type) }
+#define ACPI_ID(hid, type)	{ hid, .driver_data = (kernel_ulong_t)&(type) }
 
 static const struct acpi_device_id acpi_matches[] = {
 	ACPI_ID("ARMHC500", ctap_etm_type),

@@ -111,6 +111,13 @@ static void note_gap(struct ctap_output *output, atomic64_t *counter)
 	output->after_gap = true;
 }
 
+/* With no trace in the ring since the last gap, this loss only widens that. */
+static void note_loss(struct ctap_output *output, atomic64_t *counter)
+{
+	if (!output->after_gap)
+		note_gap(output, counter);
+}
+
 /*
  * The first trace after a gap is flagged. As none may follow, a gap that is
  * found without any also gets an empty record, once.
@@ -207,11 +214,11 @@ void ctap_batch_collect(struct ctap_batch *batch)
 	}
 
 	if (sink->after_gap)
-		note_gap(output, &gaps[CTAP_GAP_SHARED]);
+		note_loss(output, &gaps[CTAP_GAP_SHARED]);
 	else if (fill.wrapped)
-		note_gap(output, &gaps[CTAP_GAP_WRAP]);
+		note_loss(output, &gaps[CTAP_GAP_WRAP]);
 	else if (trimmed)
-		note_gap(output, &gaps[CTAP_GAP_NO_ROOM]);
+		note_loss(output, &gaps[CTAP_GAP_NO_ROOM]);
 	sink->after_gap = false;
 	batch_end(batch, fill.size);
 }

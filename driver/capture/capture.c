@@ -152,7 +152,8 @@ static int plan_trace_id(struct plan *plan, struct ctap_path *path, int cpu)
 	}
 
 	if (!follows)
-		return refuse(plan, id, "CPU%d cannot trace: %s has run out of %strace IDs; record fewer CPUs",
+		return refuse(plan, id,
+			      "CPU%d cannot trace: %s has run out of %strace IDs; use fewer CPUs",
 			      cpu, path->sink->cdev.name,
 			      request->legacy_ids ? "legacy " : "");
 

@@ -68,8 +68,8 @@ static int link_close(struct ctap_device *cdev, const struct ctap_hop *hop)
 }
 
 #define LINK_TYPE(_prefix, _kind) {		\
-	.prefix		= _prefix,		\
-	.kind		= _kind,		\
+	.prefix		= (_prefix),		\
+	.kind		= (_kind),		\
 	.size		= sizeof(struct link),	\
 	.acquire	= link_acquire,		\
 	.release	= ctap_device_disclaim,	\
@@ -78,7 +78,7 @@ static int link_close(struct ctap_device *cdev, const struct ctap_hop *hop)
 }
 
 #define STATIC_TYPE(_prefix, _kind) \
-	{ .prefix = _prefix, .kind = _kind, .size = sizeof(struct ctap_device) }
+	{ .prefix = (_prefix), .kind = (_kind), .size = sizeof(struct ctap_device) }
 
 const struct ctap_device_type ctap_funnel_type = LINK_TYPE("funnel", CTAP_FUNNEL);
 const struct ctap_device_type ctap_static_funnel_type = STATIC_TYPE("funnel", CTAP_FUNNEL);

@@ -2,6 +2,8 @@
 #ifndef CTAP_COMPAT_BUS_H
 #define CTAP_COMPAT_BUS_H
 
+#include <linux/platform_device.h>
+
 #include <compat-probes.h>
 
 /* What a driver's remove callback returns, and its last statement. */
@@ -23,9 +25,9 @@
 
 /* Older kernels keep their own state in a bus_type. */
 #ifdef HAVE_CONST_BUS
-#define __bus_const		const
+#define ctap_bus_t		const struct bus_type
 #else
-#define __bus_const
+#define ctap_bus_t		typeof(platform_bus_type)
 #endif
 
 #endif /* CTAP_COMPAT_BUS_H */

@@ -45,7 +45,7 @@ void ctap_etm_set_filters(struct ctap_etm_config *config, struct ctap_etm_state 
 		return;
 
 	if (old->starts != filters->starts ||
-	    memcmp(old->points, filters->points, sizeof(old->points)))
+	    memcmp(old->points, filters->points, sizeof(old->points)) != 0)
 		state->toggled = false;
 
 	config->filters = *filters;

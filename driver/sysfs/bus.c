@@ -10,7 +10,7 @@
 DEFINE_MUTEX(ctap_bus_lock);
 LIST_HEAD(ctap_bus_devices);
 
-static __bus_const struct bus_type coresight_bus = {
+static ctap_bus_t coresight_bus = {
 	.name = "coresight",
 };
 

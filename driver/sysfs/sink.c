@@ -71,13 +71,12 @@ static size_t nr_layouts(struct device *dev)
 static ssize_t buf_modes_available_show(struct device *dev,
 					struct device_attribute *attr, char *buf)
 {
-	size_t i, nr = nr_layouts(dev);
-	int len = 0;
+	const char *scattered = layout_names[CTAP_LAYOUT_SCATTERED];
+	bool can_scatter = to_sink(dev)->can_scatter;
 
-	for (i = 0; i < nr; i++)
-		len += sysfs_emit_at(buf, len, "%s%c", layout_names[i],
-				     i + 1 < nr ? ' ' : '\n');
-	return len;
+	return sysfs_emit(buf, "%s %s%s%s\n", layout_names[CTAP_LAYOUT_AUTO],
+			  layout_names[CTAP_LAYOUT_FLAT], can_scatter ? " " : "",
+			  can_scatter ? scattered : "");
 }
 static DEVICE_ATTR_RO(buf_modes_available);
 

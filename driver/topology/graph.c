@@ -70,9 +70,10 @@ void ctap_graph_remove(struct ctap_graph *graph, struct ctap_node *node)
 		point_edges(node, other->id, NULL);
 	}
 
-	while (*link != node)
+	while (*link && *link != node)
 		link = &(*link)->next;
-	*link = node->next;
+	if (*link)
+		*link = node->next;
 }
 
 static const struct ctap_node *first_input(const struct ctap_graph *graph,

@@ -62,7 +62,7 @@ measure()
 # run DRIVER PART BOARD
 run()
 {
-	local dir=$work/$2-$3-$1 file
+	local dir=$work/$2-$3-$1 file figure
 
 	say BENCH "$2 on $3 with the $1 driver"
 	rm -rf "$dir"
@@ -72,8 +72,13 @@ run()
 		< /dev/null &> "$dir/log" || { tail -n 30 "$dir/log" >&2; return 1; }
 
 	for file in "$dir"/*.data; do
-		awk -v OFMT=%.9g "BEGIN { print \"$(basename "$file" .data)\", $(measure "$file") }"
-		[ -n "${BENCH_KEEP:-}" ] || rm "$file"
+		figure=$(awk -v OFMT=%.9g "BEGIN { print $(measure "$file") }")
+		echo "$(basename "$file" .data) $figure"
+		if [[ $1 = coretap && $2 != files && $figure != 100 ]]; then
+			say KEPT "$file, in which coretap finds $(coretap_calls "$file") calls" >&2
+		else
+			rm "$file"
+		fi
 	done >> "$dir/figures"
 	sed "s/^/$1 /" "$dir/figures" > "$dir/done"
 }

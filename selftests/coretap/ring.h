@@ -90,7 +90,8 @@ static void expect_copied(struct __test_metadata *_metadata, struct _test_data_r
 	long long copied = sink_read(self->sink, "stats/bytes_copied") - self->copied;
 
 	if (self->in_place)
-		EXPECT_LT(copied, bytes * percent / 100);
+		EXPECT_LT(copied, bytes * percent / 100)
+			TH_LOG("%lld drains so far", sink_read(self->sink, "stats/drains"));
 	if (!self->in_place)
 		EXPECT_EQ(copied, bytes);
 }

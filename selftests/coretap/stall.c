@@ -72,10 +72,29 @@ TEST_F(ring, two_recordings_on_small_rings_both_resume)
 	EXPECT_EQ(status, 0);
 }
 
-TEST_F(ring, one_page_is_ring_enough_to_flag_and_resume)
+/* The perf core of older kernels wants a ring to have two halves. */
+static size_t smallest_ring(struct perf_event_attr *attr)
+{
+	int fd = open_event(attr, 0, THIS_THREAD), protection = PROT_READ | PROT_WRITE;
+	struct perf_event_mmap_page *header = mmap(NULL, 8 * KIB, protection, MAP_SHARED, fd, 0);
+	void *aux = MAP_FAILED;
+
+	if (header != MAP_FAILED) {
+		header->aux_offset = 8 * KIB;
+		header->aux_size = 4 * KIB;
+		aux = mmap(NULL, 4 * KIB, protection, MAP_SHARED, fd, 8 * KIB);
+		if (aux != MAP_FAILED)
+			munmap(aux, 4 * KIB);
+		munmap(header, 8 * KIB);
+	}
+	close(fd);
+	return aux == MAP_FAILED && errno == EINVAL ? 8 * KIB : 4 * KIB;
+}
+
+TEST_F(ring, the_smallest_ring_is_enough_to_flag_and_resume)
 {
 	ASSERT_TRUE(sink_write(self->sink, "reader_wait_ms", 0));
-	stop_and_go(begin(_metadata, self, 4 * KIB), ROUNDS);
+	stop_and_go(begin(_metadata, self, smallest_ring(&self->attr)), ROUNDS);
 	reader_stop(&self->reader);
 	EXPECT_GE(sink_read(self->sink, "stats/gaps"), self->gaps + reader_gaps(&self->reader));
 	reader_close(&self->reader);

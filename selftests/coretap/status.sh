@@ -28,7 +28,9 @@ fault_is_named()
 	expect_match "CPU$last will not be traced: .*$2" errors
 	expect_calls coretap rest.data $((all_calls - calls_per_cpu))
 
-	coretap record -o rest.data --per-thread -- "${hop[@]}" 2> errors
+	# Starting on that CPU would make a second gap.
+	taskset -c "${cpus[0]}" coretap record -o rest.data --per-thread -- \
+		"$steps" "${tour[@]}" 2> errors
 	expect_match "CPU$last will not be traced: .*$2" errors
 	expect_match 'in 1 gap$' errors
 	coretap report -i rest.data --json > report.json

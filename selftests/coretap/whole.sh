@@ -32,7 +32,8 @@ a_loop_that_never_sleeps()
 	record_on_cpu "$ring" -- tock=1 "wander=$calls" tock=10 "wander=$calls" tock=100
 	expect_whole 20 $((2 * calls)) 111
 	[ "$1" != in-place ] ||
-		expect_above "a hundredth of the trace" $(($(rise bytes) / 100)) "$(rise bytes_copied)"
+		expect_above "a hundredth of the trace" $(($(rise bytes) / 100)) \
+			"$(rise bytes_copied)"
 }
 
 a_burst_after_a_quiet_phase()

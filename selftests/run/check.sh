@@ -3,7 +3,7 @@
 # Run the checks, a job for each core, and add up the results. The Makefile
 # builds what they need and calls this inside the tool tree.
 #
-# usage: check.sh lint | check | check-full
+# usage: [ONLY=REGEX] check.sh lint | check | check-full
 
 set -euo pipefail
 shopt -s nullglob
@@ -55,6 +55,7 @@ run_job()
 # job NAME COMMAND...: start it as soon as a core is free.
 job()
 {
+	[[ $1 =~ ${ONLY:-.} ]] || return 0
 	while (($(jobs -pr | wc -l) >= slots)); do
 		wait -n || true
 	done
@@ -122,6 +123,7 @@ fi
 lint_jobs
 wait
 
+((${#names[@]})) || die "no job of $target matches ONLY=$ONLY"
 total=(0 0 0)
 for name in "${names[@]}"; do
 	read -r -a counts < "$logs/$name.tally" || counts=(0 1 0)

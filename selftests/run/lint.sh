@@ -54,7 +54,8 @@ lint_sparse_tool()
 }
 
 # Borrows the include paths and definitions that kbuild gave gcc. In its deep
-# mode the analyser spends minutes inside the kernel's inline functions.
+# mode the analyser spends minutes inside the kernel's inline functions, and the
+# kernel's bit operations expand to branches that look alike.
 lint_tidy_driver()
 {
 	local objects=$top/build/$kernel files flags
@@ -65,6 +66,7 @@ lint_tidy_driver()
 				 -e '/^-include$/{N;p}' -e '/^-\(I\|D\|std=\|nostdinc\|fms-\)/p')
 	cd "$cache/kernel-$kernel/build" &&
 		clang-tidy --quiet --config-file="$top/.clang-tidy" \
+			--checks=-bugprone-branch-clone \
 			--header-filter="^$objects/" "${files[@]}" -- \
 			--target=aarch64-linux-gnu -O2 -w "${flags[@]}" \
 			-Xclang -analyzer-config -Xclang mode=shallow

@@ -20,7 +20,7 @@ done
 # Without a cache, 9p files cannot be mapped.
 mount_host root / ro,cache=loose
 /busybox mount -t devtmpfs dev /root/dev
-/busybox mount -t proc proc /root/proc
+/busybox mount -t proc none /root/proc
 /busybox mount -t sysfs sys /root/sys
 /busybox mount -t tmpfs run /root/run
 /busybox mount -t tmpfs -o size=75% tmp /root/tmp

@@ -10,14 +10,14 @@
  * Prints the number of pieces, and the instructions decoded and run.
  */
 #include <err.h>
+#include <linux/types.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct path {
-	uint64_t *at;
+	__u64 *at;
 	size_t size, room;
 };
 
@@ -25,7 +25,7 @@ static struct path truth, piece;
 static size_t reached, pieces, decoded;
 static bool after_gap;
 
-static void append(struct path *path, uint64_t address)
+static void append(struct path *path, __u64 address)
 {
 	if (path->size == path->room) {
 		path->room = 2 * path->room + 4096;
@@ -37,7 +37,7 @@ static void append(struct path *path, uint64_t address)
 }
 
 /* Counts from 0. sscanf() would take most of the time under emulation. */
-static uint64_t field(const char *line, int number, int base)
+static __u64 field(const char *line, int number, int base)
 {
 	const char *text = line;
 
@@ -79,7 +79,7 @@ int main(int argc, char **argv)
 {
 	char *line = NULL;
 	size_t size = 0;
-	uint64_t cpu;
+	__u64 cpu;
 	FILE *file;
 
 	if (argc != 3)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdint.h>
+#include <linux/types.h>
 
 #include "workload.h"
 
@@ -13,8 +13,8 @@ void wander(int calls)
 	static void (*const detours[])(void) = {
 		detour0, detour1, detour2, detour3, detour4, detour5, detour6, detour7
 	};
-	static uint64_t seed = 1;
-	uint64_t state = seed;
+	static __u64 seed = 1;
+	__u64 state = seed;
 
 	while (calls-- > 0) {
 		state *= 0xd1342543de82ef95;
