@@ -11,7 +11,7 @@ objects	:= $(sources:%.c=$(O)/user/%.o)
 
 cppflags := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I..
 warnings := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes -Wformat=2
-libs	:= -lopencsd_c_api -lopencsd -lelf
+libs	:= -lopencsd_c_api -lopencsd -lelf -pthread
 triplet	:= $(shell $(CC) -print-multiarch)
 
 ifdef OPENCSD

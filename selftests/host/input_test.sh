@@ -47,7 +47,7 @@ not_a_recording()
 	printf 2ELIFREP > swapped
 	refuses 'other byte order' swapped
 	printf 'PERFILE2\20\0\0\0\0\0\0\0' > piped
-	refuses 'to a pipe' piped
+	refuses 'lists no events' piped
 }
 
 foreign_recordings()

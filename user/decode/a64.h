@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The few A64 encodings that matter outside OpenCSD. */
+/* The A64 encodings that matter outside OpenCSD. */
 #ifndef CORETAP_A64_H
 #define CORETAP_A64_H
 
@@ -7,6 +7,25 @@
 
 #define A64_SIZE	4UL
 #define A64_BTI_C	0xd503245f
+#define A64_BR_X16	0xd61f0200
+#define A64_BLR_X16	0xd63f0200
+
+enum a64_kind {
+	A64_PLAIN,
+	A64_WAIT,		/* WFI and its like, which some units trace */
+	A64_WAYPOINT,		/* traced as if it were a branch, as ISB is */
+	A64_DIRECT,
+	A64_INDIRECT,
+};
+
+/* What an instruction does to the flow. */
+struct a64_flow {
+	enum a64_kind kind;
+	bool conditional, links, returns;
+	s64 displacement;	/* of a direct branch's target */
+};
+
+struct a64_flow a64_classify(u32 word);
 
 static inline u32 a64_read(const u8 *code)
 {

@@ -11,6 +11,8 @@ struct range {
 	struct place start;
 	u64 size;		/* in bytes */
 	bool thumb;
+	bool taken;		/* it ends with a branch that was taken */
+	bool resumed;		/* what ran just before it was not decoded */
 };
 
 struct branch {
@@ -32,8 +34,8 @@ struct consumer {
 	void (*miss)(void *context, u32 tid, u32 cpu, const struct place *place);
 };
 
-/* Decode it all, each thread in its order. Returns the number of instructions. */
-u64 decode_flow(struct recording *recording, const struct consumer *consumer);
+/* Decode it all, each thread in its order. Returns whether there were instructions. */
+bool decode_flow(struct recording *recording, const struct consumer *consumer);
 
 /* Count, and pass on, what the AUX record says was lost. Returns whether a cut precedes it. */
 bool decode_chunk_gaps(struct recording *recording, const struct chunk *chunk,

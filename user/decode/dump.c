@@ -182,10 +182,11 @@ static void map_binary(struct recording *recording, char *argument)
 	}
 }
 
-static void note_unsynced(void *context, const struct unit *unit __unused, u64 offset __unused,
+static bool note_unsynced(void *context, const struct unit *unit __unused, u64 offset __unused,
 			  const ocsd_etmv4_i_pkt *packet)
 {
 	*(bool *)context |= packet->type == ETM4_PKT_I_NOTSYNC;
+	return false;
 }
 
 /* A unit starts with a synchronisation packet, so anything before one means a wrap. */

@@ -5,6 +5,7 @@
  * moves in mid-chunk, so those are merged by the trace's own timestamps, which
  * compare between CPUs even where they do not convert to perf's time.
  */
+#include "decode/flow.h"
 #include "decode/lane.h"
 
 struct stamp {
@@ -26,14 +27,7 @@ struct queue {
 	u64 time;
 };
 
-struct flow {
-	struct recording *recording;
-	const struct consumer *consumer;
-	struct queue **queues;
-	size_t nr_queues;
-};
-
-static void scout_packet(void *context, const struct unit *unit __unused, u64 offset,
+static bool scout_packet(void *context, const struct unit *unit __unused, u64 offset,
 			 const ocsd_etmv4_i_pkt *packet)
 {
 	struct queue *queue = context;
@@ -46,6 +40,7 @@ static void scout_packet(void *context, const struct unit *unit __unused, u64 of
 		   packet->type <= ETM4_PKT_I_ADDR_CTXT_L_64IS1) {
 		queue->wants_stamp = true;
 	}
+	return false;
 }
 
 static struct queue *get_queue(struct flow *flow, u32 cpu)
@@ -60,7 +55,7 @@ static struct queue *get_queue(struct flow *flow, u32 cpu)
 
 	queue = xcalloc(1, sizeof(*queue));
 	queue->cpu = cpu;
-	lane_init(&queue->lane, flow->recording, flow->consumer);
+	lane_init(&queue->lane, flow->recording, flow->consumer, flow->blocks);
 	tree_init(&queue->scout, &flow->recording->units,
 		  (struct tree_client){ .context = queue, .packet = scout_packet });
 	*APPEND(flow->queues, flow->nr_queues) = queue;
@@ -80,7 +75,8 @@ static void advance(struct flow *flow, struct queue *queue)
 			if (!queue->active)
 				return;
 			chunk = &recording->chunks[queue->next_chunk++];
-		} while (chunk->cpu != queue->cpu && get_queue(flow, chunk->cpu) != queue);
+		} while (chunk->calm ||
+			 (chunk->cpu != queue->cpu && get_queue(flow, chunk->cpu) != queue));
 
 		queue->nr_stamps = 0;
 		queue->next_stamp = 0;
@@ -115,43 +111,58 @@ static void merge(struct flow *flow)
 			    (!first || is_earlier(flow->queues[i], first)))
 				first = flow->queues[i];
 		if (!first)
-			return;
+			break;
 		advance(flow, first);
 	}
+	for (size_t i = 0; i < flow->nr_queues; i++)
+		flow->queues[i]->lane.pausing = false;
 }
 
-static void run_in_order(struct flow *flow)
+void flow_chunk(struct flow *flow, const struct chunk *chunk)
 {
-	for (size_t i = 0; i < flow->recording->nr_chunks; i++) {
-		const struct chunk *chunk = &flow->recording->chunks[i];
-		struct lane *lane = &get_queue(flow, chunk->cpu)->lane;
+	struct lane *lane = &get_queue(flow, chunk->cpu)->lane;
 
-		lane_start(lane, chunk);
-		lane_run(lane);
+	lane_start(lane, chunk);
+	lane_run(lane);
+}
+
+void flow_in_order(struct flow *flow)
+{
+	const struct recording *recording = flow->recording;
+
+	if (recording->cpu_wide && (recording->units.all->values[UNIT_CONFIGR] & TRCCONFIGR_TS)) {
+		merge(flow);
+		return;
 	}
+	for (size_t i = 0; i < recording->nr_chunks; i++)
+		if (!recording->chunks[i].calm)
+			flow_chunk(flow, &recording->chunks[i]);
 }
 
-u64 decode_flow(struct recording *recording, const struct consumer *consumer)
+bool flow_finish(struct flow *flow)
 {
-	struct flow flow = { .recording = recording, .consumer = consumer };
-	u64 instructions = 0;
+	bool has_ranges = false;
 
-	if (recording->cpu_wide && (recording->units.all->values[UNIT_CONFIGR] & TRCCONFIGR_TS))
-		merge(&flow);
-	else
-		run_in_order(&flow);
+	for (size_t i = 0; i < flow->nr_queues; i++) {
+		struct queue *queue = flow->queues[i];
 
-	for (size_t i = 0; i < flow.nr_queues; i++) {
-		struct queue *queue = flow.queues[i];
-
-		instructions += queue->lane.instructions;
+		has_ranges |= queue->lane.has_ranges;
 		lane_free(&queue->lane);
 		tree_free(&queue->scout);
 		free(queue->stamps);
 		free(queue);
 	}
-	free((void *)flow.queues);
-	return instructions;
+	free((void *)flow->queues);
+	return has_ranges;
+}
+
+bool decode_flow(struct recording *recording, const struct consumer *consumer)
+{
+	struct flow flow = { .recording = recording, .consumer = consumer };
+
+	recording->read_bytes = 0;
+	flow_in_order(&flow);
+	return flow_finish(&flow);
 }
 
 bool range_next_piece(const struct range *range, struct piece *piece)

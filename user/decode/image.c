@@ -4,6 +4,8 @@
 
 #include "decode/image.h"
 
+#define MAX_IMAGES	65536
+
 struct image *images_get(struct images *images, const char *path, const struct build_id *id)
 {
 	const char *slash = strrchr(path, '/');
@@ -14,12 +16,16 @@ struct image *images_get(struct images *images, const char *path, const struct b
 		if (!strcmp(image->path, path) && (!id || !memcmp(id, &image->id, sizeof(*id))))
 			return image;
 	}
+	if (images->count == MAX_IMAGES)
+		die("%s maps more than %d binaries, which is the limit", images->file->path,
+		    MAX_IMAGES);
 
 	image = xcalloc(1, sizeof(*image));
 	image->path = path;
 	image->name = slash ? slash + 1 : path;
 	image->id = id ? *id : perf_file_build_id(images->file, path);
 	image->index = images->count;
+	image->lowest_miss = ~0ULL;
 	*APPEND(images->all, images->count) = image;
 	return image;
 }
@@ -42,6 +48,7 @@ void images_free(struct images *images)
 			free(image->symbols[j].name);
 		free(image->symbols);
 		free(image->segments);
+		free(image->relocated);
 		free(image->problem);
 		elf_end(image->elf);
 		free(image);
@@ -82,6 +89,7 @@ static void try_path(struct image *image, char *path)
 	else if (errno != ENOENT && errno != ENOTDIR)
 		problem = xasprintf("cannot open %s: %s", path, strerror(errno));
 
+	image->differs |= elf && problem;
 	if (problem)
 		elf_end(elf);
 	else
@@ -124,21 +132,54 @@ static void try_own_vdso(const struct images *images, struct image *image)
 	free(problem);
 }
 
+/* One without a file of its own is named "[MODULE]", and "_" there may have been "-". */
+static void try_module(const struct images *images, struct image *image)
+{
+	char *name = xasprintf("%.*s", (int)strcspn(image->path + 1, "]"), image->path + 1);
+
+	try_path(image, xasprintf("%s/%s.ko", images->symfs, name));
+	for (char *letter = name; *letter; letter++)
+		*letter = *letter == '_' ? '-' : *letter;
+	try_path(image, xasprintf("%s/%s.ko", images->symfs, name));
+	free(name);
+}
+
+static void try_files(const struct images *images, struct image *image)
+{
+	if (image->file)
+		try_path(image, xasprintf("%s", image->file));
+	if (image->path[0] == '/')
+		try_path(image, xasprintf("%s%s", images->symfs, image->path));
+	if (image->path[0] == '/' && *images->symfs)
+		try_path(image, xasprintf("%s/%s", images->symfs, image->name));
+	else if (image->kernel && *images->symfs)
+		try_module(images, image);
+
+	if (image->id.size)
+		try_cache(image, images->buildid_dir,
+			  strcmp(image->path, VDSO_NAME) ? "elf" : "vdso");
+	else if (image->path[0] == '/')
+		try_path(image, xasprintf("%s%s", images->buildid_dir, image->path));
+}
+
 static void find_binary(const struct images *images, struct image *image)
 {
 	bool vdso = !strcmp(image->path, VDSO_NAME);
 
-	if (!vdso && (image->path[0] != '/' || image->path[1] == '/')) {
-		image->problem = xasprintf("the code was in memory only, not in a file");
+	if (!vdso && !image->kernel && (image->path[0] != '/' || image->path[1] == '/')) {
+		image->problem = xasprintf("the code was in memory only, so there is no image");
 		return;
 	}
-	if (!vdso)
-		try_path(image, xasprintf("%s%s", images->symfs, image->path));
-	if (image->id.size)
-		try_cache(image, images->buildid_dir, vdso ? "vdso" : "elf");
+	try_files(images, image);
 	if (vdso)
 		try_own_vdso(images, image);
-	if (!image->elf && !image->problem)
+	if (image->elf || image->problem)
+		return;
+
+	if (image->kernel)
+		image->problem = xasprintf("there is no image of the kernel's code; %s",
+					   "record with --kcore, or give --vmlinux and --symfs");
+	else
 		image->problem = xasprintf("binary not found (build ID %s); %s",
 					   build_id_text(&image->id).hex,
 					   "say where it is with --symfs or --buildid-dir");
@@ -159,17 +200,17 @@ bool image_read_segments(struct image *image)
 
 static void read_binary(struct image *image)
 {
-	GElf_Ehdr header;
+	GElf_Ehdr header = {};
 
 	free(image->problem);
 	image->problem = NULL;
-	if (!image_read_segments(image)) {
-		image->problem = xasprintf("the binary is cut short, or holds no code");
-		return;
-	}
-	if (gelf_getehdr(image->elf, &header))
+	image->differs = false;
+	gelf_getehdr(image->elf, &header);
+	image->a32 = header.e_machine == EM_ARM;
+	if (header.e_type == ET_REL ? image_read_module(image) : image_read_segments(image))
 		image_offset_of(image, header.e_entry & ~1ULL, &image->entry);
-	symbols_load(image);
+	else
+		image->problem = xasprintf("the binary is cut short, or holds no code");
 }
 
 bool image_load(const struct images *images, struct image *image)
@@ -202,4 +243,12 @@ bool image_offset_of(const struct image *image, u64 address, u64 *offset)
 		}
 	}
 	return false;
+}
+
+u64 image_address_of(const struct image *image, u64 offset)
+{
+	for (size_t i = 0; i < image->nr_segments; i++)
+		if (offset - image->segments[i].p_offset < image->segments[i].p_filesz)
+			return offset - image->segments[i].p_offset + image->segments[i].p_vaddr;
+	return offset;
 }

@@ -21,7 +21,11 @@ struct image {
 	struct build_id id;
 	bool looked_for;
 	char *problem;		/* why there is no code, or NULL */
+	bool differs;		/* the problem is a file with another build ID */
 	u64 misses;		/* times that the trace came here and found no code */
+	u64 lowest_miss;	/* as an address */
+	bool kernel;
+	const char *file;	/* where to look first, or NULL */
 
 	Elf *elf;
 	const u8 *bytes;
@@ -29,9 +33,18 @@ struct image {
 	GElf_Phdr *segments;	/* the executable ones */
 	size_t nr_segments;
 	u64 entry;
+	bool a32;		/* it holds A32 or T32 code, and not A64 */
+	u8 *relocated;		/* a module's @bytes */
+	bool has_symbols;
 	struct symbol *symbols;	/* sorted and disjoint */
 	size_t nr_symbols;
 };
+
+/* A number for a place in an image, which sorts by image first. */
+static inline u64 image_key(const struct image *image, u64 offset)
+{
+	return ((u64)image->index << 40) + offset;
+}
 
 struct images {
 	const struct perf_file *file;
@@ -47,18 +60,27 @@ struct image *images_get(struct images *images, const char *path, const struct b
 struct image *images_placeholder(struct images *images, const char *name, const char *problem);
 void images_free(struct images *images);
 
-/* Find and read the binary, once. On failure, image->problem says why. */
+/* Find and read the binary, once, but for its symbols. On failure, image->problem says why. */
 bool image_load(const struct images *images, struct image *image);
 /* A part of that, once image->elf is open. Returns whether it holds code. */
 bool image_read_segments(struct image *image);
 bool image_has_code_at(const struct image *image, u64 offset);
 bool image_offset_of(const struct image *image, u64 address, u64 *offset);
+/* The address that @offset was linked at. */
+u64 image_address_of(const struct image *image, u64 offset);
 
-/* Reading and sorting leave aliases and labels in; loading does both, and drops those. */
+/* image_read_segments() for a kernel module, which has only sections. */
+bool image_read_module(struct image *image);
+/* Where that put a section, or NULL. */
+const GElf_Phdr *module_section(const struct image *image, size_t index);
+
+/* Reading and sorting leave aliases and labels in. Loading does both, once, and drops those. */
 void symbols_read(struct image *image);
 void symbols_sort(struct image *image);
 void symbols_load(struct image *image);
+/* The link address of any symbol, of code or not. */
+bool symbols_address(const struct image *image, const char *name, u64 *address);
 /* The symbol at @offset or NULL, and in @end the offset where that answer changes. */
-const struct symbol *symbols_find(const struct image *image, u64 offset, u64 *end);
+const struct symbol *symbols_find(struct image *image, u64 offset, u64 *end);
 
 #endif /* CORETAP_IMAGE_H */

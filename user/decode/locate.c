@@ -8,7 +8,6 @@
 #include "decode/a64.h"
 #include "decode/locate.h"
 
-#define KERNEL_START		BIT_ULL(63)
 #define A64_NR_MMAP		222
 #define A64_NR_MPROTECT		226
 /* How many instructions before an SVC its number is looked for. */
@@ -24,6 +23,7 @@ void locator_start(struct locator *locator, struct thread *thread, const struct 
 	locator->thread = thread;
 	locator->begin = chunk->begin;
 	locator->end = chunk->end;
+	locator->calm = chunk->calm;
 	if (!locator->recording->cpu_wide && thread->seen < chunk->end) {
 		locator->begin = max_u64(chunk->begin, thread->seen);
 		thread->seen = chunk->end;
@@ -61,7 +61,7 @@ void locator_exception(struct locator *locator, u64 address, bool syscall)
 		return;
 	thread->in_kernel = true;
 	thread->resume_address = address;
-	if (syscall && thread->last.address + A64_SIZE == address && thread->last.image &&
+	if (syscall && !locator->calm && thread->last.address + A64_SIZE == address && thread->last.image &&
 	    maps_code(&thread->last)) {
 		thread->mapped = true;
 		thread->loader_mapped |= is_loader(thread->last.image);
@@ -119,7 +119,7 @@ static void follow_exec(struct locator *locator, u64 address)
 
 static bool is_settled(const struct locator *locator, const struct mapping *mapping)
 {
-	return mapping->entered ||
+	return locator->calm || mapping->entered ||
 	       mapping->time <= max_u64(locator->begin, locator->thread->space->time);
 }
 
@@ -176,10 +176,19 @@ static void find_region(struct locator *locator, u64 address, struct region *reg
 		thread->mapped = false;
 		thread->loader_mapped = false;
 	}
-	found->entered = true;
+	if (!locator->calm)
+		found->entered = true;
 	region->bias = found->bias;
 	region->image = found->image;
 	image_load(&recording->images, found->image);
+}
+
+static void find_kernel_region(struct recording *recording, u64 address, struct region *region)
+{
+	struct mapping found = kernel_find(&recording->kernel, address);
+
+	*region = (struct region){ found.start, found.end, found.bias, found.image };
+	image_load(&recording->images, found.image);
 }
 
 const struct region *locate(struct locator *locator, u64 address)
@@ -203,6 +212,18 @@ const struct region *locate(struct locator *locator, u64 address)
 	if (address < KERNEL_START)
 		find_region(locator, address, region);
 	else
-		*region = (struct region){ KERNEL_START, ~0ULL, 0, locator->recording->kernel };
+		find_kernel_region(locator->recording, address, region);
 	return region;
+}
+
+struct place locate_sample(struct recording *recording, const struct sample *sample)
+{
+	const struct chunk moment = { .begin = sample->time, .end = sample->time, .calm = true };
+	struct thread thread = tasks_fresh_thread(&recording->tasks, sample->tid, sample->time);
+	struct locator locator = { .recording = recording };
+
+	if (!thread.space->nr_mappings && !thread.space->next)
+		thread = tasks_fresh_thread(&recording->tasks, sample->pid, sample->time);
+	locator_start(&locator, &thread, &moment);
+	return place_in(locate(&locator, sample->ip), sample->ip);
 }

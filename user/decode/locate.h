@@ -4,6 +4,7 @@
 #define CORETAP_LOCATE_H
 
 #include "decode/recording.h"
+#include "perfdata/sample.h"
 
 /* Addresses that share one answer. */
 struct region {
@@ -16,6 +17,7 @@ struct locator {
 	struct recording *recording;
 	struct thread *thread;
 	u64 begin, end;		/* the times between which the thread ran */
+	bool calm;		/* nothing was mapped between them */
 	struct region recent[4];
 	unsigned int nr_found;
 };
@@ -26,5 +28,13 @@ void locator_start(struct locator *locator, struct thread *thread, const struct 
 void locator_exception(struct locator *locator, u64 address, bool syscall);
 /* Addresses must come in the order of execution. Valid until the next call. */
 const struct region *locate(struct locator *locator, u64 address);
+
+/* Where a sample fell. This is no part of decoding, and may precede it or follow it. */
+struct place locate_sample(struct recording *recording, const struct sample *sample);
+
+static inline struct place place_in(const struct region *region, u64 address)
+{
+	return (struct place){ address, address - region->bias, region->image };
+}
 
 #endif /* CORETAP_LOCATE_H */

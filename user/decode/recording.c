@@ -1,29 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode/recording.h"
 
+#define PROGRESS_BYTES	BIT_ULL(16)
+
 /* What the recorder copied from a ring at once: any number of chunks, and padding. */
-struct block {
+struct copy {
 	u32 ring;
 	u64 offset;
 	struct cursor trace;
 };
 
-struct blocks {
-	struct block *all;
+struct copies {
+	struct copy *all;
 	size_t count;
 	bool per_thread;
 	u64 announced_bytes;	/* by all AUX records */
 	size_t unsaved;		/* AUX records that no snapshot holds */
 };
 
-static void add_block(struct blocks *blocks, struct record *record)
+static void add_copy(struct copies *copies, struct record *record)
 {
 	struct auxtrace_body body;
 
 	take(&record->body, &body, sizeof(body));
-	blocks->per_thread = body.cpu == NO_CPU;
-	*APPEND(blocks->all, blocks->count) = (struct block){
-		.ring = blocks->per_thread ? body.tid : body.cpu,
+	copies->per_thread = body.cpu == NO_CPU;
+	*APPEND(copies->all, copies->count) = (struct copy){
+		.ring = copies->per_thread ? body.tid : body.cpu,
 		.offset = body.offset,
 		.trace = record->trace,
 	};
@@ -44,7 +46,7 @@ static void add_chunk(struct recording *recording, struct record *record)
 		*APPEND(recording->chunks, recording->nr_chunks) = chunk;
 }
 
-static void scan(struct recording *recording, struct blocks *blocks)
+static void scan(struct recording *recording, struct copies *copies)
 {
 	const struct perf_file *file = &recording->file;
 	struct cursor data = file->data;
@@ -61,10 +63,13 @@ static void scan(struct recording *recording, struct blocks *blocks)
 			units_announce(&recording->units, record.cpu, take_u64(&record.body));
 			break;
 		case RECORD_AUXTRACE:
-			add_block(blocks, &record);
+			add_copy(copies, &record);
 			break;
 		case PERF_RECORD_AUX:
 			add_chunk(recording, &record);
+			break;
+		case PERF_RECORD_SAMPLE:
+			recording->has_samples = true;
 			break;
 		case PERF_RECORD_SWITCH_CPU_WIDE:
 			recording->cpu_wide = true;
@@ -80,38 +85,38 @@ static void scan(struct recording *recording, struct blocks *blocks)
 	}
 }
 
-static int compare_blocks(const void *left, const void *right)
+static int compare_copies(const void *left, const void *right)
 {
-	const struct block *a = left, *b = right;
+	const struct copy *a = left, *b = right;
 
 	return compare_u64(a->ring, b->ring) ?: compare_u64(a->offset, b->offset);
 }
 
-/* The last block of @ring that starts at or before @offset, or NULL. */
-static const struct block *find_block(const struct blocks *blocks, u32 ring, u64 offset)
+/* The last copy of @ring that starts at or before @offset, or NULL. */
+static const struct copy *find_copy(const struct copies *copies, u32 ring, u64 offset)
 {
-	const struct block key = { .ring = ring, .offset = offset };
-	size_t low = 0, high = blocks->count;
+	const struct copy key = { .ring = ring, .offset = offset };
+	size_t low = 0, high = copies->count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (compare_blocks(&blocks->all[middle], &key) <= 0)
+		if (compare_copies(&copies->all[middle], &key) <= 0)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low && blocks->all[low - 1].ring == ring ? &blocks->all[low - 1] : NULL;
+	return low && copies->all[low - 1].ring == ring ? &copies->all[low - 1] : NULL;
 }
 
-static struct cursor cut_trace(const struct block *block, const struct aux_body *aux)
+static struct cursor cut_trace(const struct copy *copy, const struct aux_body *aux)
 {
 	struct cursor trace;
 
-	if (!block)
+	if (!copy)
 		return (struct cursor){};
-	trace = block->trace;
-	take_bytes(&trace, aux->offset - block->offset);
+	trace = copy->trace;
+	take_bytes(&trace, aux->offset - copy->offset);
 	return take_bytes(&trace, aux->size);
 }
 
@@ -119,25 +124,25 @@ static struct cursor cut_trace(const struct block *block, const struct aux_body 
  * In snapshot mode a record gives the offset of its end, and the file holds only
  * the newest trace. Make it describe what was saved, and return whether any was.
  */
-static bool fit_to_snapshot(const struct blocks *blocks, struct chunk *chunk)
+static bool fit_to_snapshot(const struct copies *copies, struct chunk *chunk)
 {
 	struct aux_body *aux = &chunk->aux;
 	u64 end = aux->offset, start = end - min_u64(aux->size, end);
-	const struct block *block = end ? find_block(blocks, chunk->ring, end - 1) : NULL;
+	const struct copy *copy = end ? find_copy(copies, chunk->ring, end - 1) : NULL;
 
-	if (!block)
+	if (!copy)
 		return false;
-	chunk->opens_snapshot = start <= block->offset;
-	if (start < block->offset)
-		start = block->offset +
-			(aux->flags & AUX_FLAG_RAW ? 0 : (end - block->offset) % FRAME_SIZE);
-	end = min_u64(end, block->offset + block->trace.left);
+	chunk->opens_snapshot = start <= copy->offset;
+	if (start < copy->offset)
+		start = copy->offset +
+			(aux->flags & AUX_FLAG_RAW ? 0 : (end - copy->offset) % FRAME_SIZE);
+	end = min_u64(end, copy->offset + copy->trace.left);
 	if (start > end || (start == end && aux->size))
 		return false;
 
 	aux->offset = start;
 	aux->size = end - start;
-	chunk->trace = cut_trace(block, aux);
+	chunk->trace = cut_trace(copy, aux);
 	return true;
 }
 
@@ -155,16 +160,16 @@ static int compare_rings(const void *left, const void *right)
 	return compare_u64(a->ring, b->ring) ?: compare_ends(a, b);
 }
 
-static void cut_blocks(struct recording *recording, struct blocks *blocks)
+static void cut_copies(struct recording *recording, struct copies *copies)
 {
 	struct chunk *chunks = recording->chunks;
 	size_t count = recording->nr_chunks;
 	bool in_gap = false;
 
-	sort(blocks->all, blocks->count, sizeof(*blocks->all), compare_blocks);
+	sort(copies->all, copies->count, sizeof(*copies->all), compare_copies);
 	for (size_t i = 0; i < count; i++) {
-		chunks[i].ring = blocks->per_thread ? chunks[i].tid : chunks[i].cpu;
-		blocks->announced_bytes += chunks[i].aux.size;
+		chunks[i].ring = copies->per_thread ? chunks[i].tid : chunks[i].cpu;
+		copies->announced_bytes += chunks[i].aux.size;
 	}
 
 	sort(chunks, count, sizeof(*chunks), compare_rings);
@@ -181,61 +186,68 @@ static void cut_blocks(struct recording *recording, struct blocks *blocks)
 		struct chunk chunk = chunks[i];
 
 		if (!(chunk.aux.flags & PERF_AUX_FLAG_OVERWRITE))
-			chunk.trace = cut_trace(find_block(blocks, chunk.ring, chunk.aux.offset),
+			chunk.trace = cut_trace(find_copy(copies, chunk.ring, chunk.aux.offset),
 						&chunk.aux);
-		else if (!fit_to_snapshot(blocks, &chunk))
+		else if (!fit_to_snapshot(copies, &chunk))
 			continue;
 		recording->trace_bytes += chunk.trace.left;
 		chunks[recording->nr_chunks++] = chunk;
 	}
-	blocks->unsaved = count - recording->nr_chunks;
+	copies->unsaved = count - recording->nr_chunks;
 	sort(chunks, recording->nr_chunks, sizeof(*chunks), compare_ends);
 }
 
-static void require_trace(const struct recording *recording, const struct blocks *blocks)
+static void require_trace(const struct recording *recording, const struct copies *copies)
 {
 	const char *path = recording->file.path;
-	u64 announced = blocks->announced_bytes;
+	u64 announced = copies->announced_bytes;
 
 	if (!recording->units.count)
 		die("%s holds no CoreSight trace: it was recorded without a cs_etm event", path);
 	if (recording->trace_bytes)
 		return;
 
-	if (announced && blocks->unsaved)
+	if (announced && copies->unsaved)
 		die("%s holds no snapshot; perf takes one on SIGUSR2, or with -Se at exit", path);
 	if (announced)
 		die("%s: the trace is missing: AUX records announce %llu bytes that are not there",
 		    path, announced);
-	if (recording->nr_chunks || blocks->unsaved)
+	if (recording->nr_chunks || copies->unsaved)
 		die("%s holds no trace: the driver reported all of it as lost", path);
-	if (blocks->count)
+	if (copies->count)
 		die("%s holds trace, but none of the AUX records that are needed to cut it", path);
 	die("%s holds no trace: nothing ran on a CPU that can trace; see 'coretap status'", path);
 }
 
 static void perf_data_open(struct recording *recording, const char *path)
 {
-	struct blocks blocks = {};
+	struct copies copies = {};
 
 	perf_file_open(&recording->file, path);
-	scan(recording, &blocks);
-	cut_blocks(recording, &blocks);
-	require_trace(recording, &blocks);
-	free(blocks.all);
+	scan(recording, &copies);
+	cut_copies(recording, &copies);
+	require_trace(recording, &copies);
+	free(copies.all);
 	tasks_load(&recording->tasks, &recording->images);
+	for (size_t i = 0; i < recording->nr_chunks; i++) {
+		const struct chunk *chunk = &recording->chunks[i];
+
+		tasks_add_thread(&recording->tasks, chunk->pid, chunk->tid, chunk->end);
+	}
 }
 
 void recording_open(struct recording *recording, const struct recording_options *options)
 {
 	struct images *images = &recording->images;
 
-	*recording = (struct recording){ .default_buildid_dir = build_id_default_dir() };
+	*recording = (struct recording){
+		.options = options,
+		.default_buildid_dir = build_id_default_dir(),
+	};
 	images->file = &recording->file;
 	images->symfs = options->symfs ?: "";
 	images->buildid_dir = options->buildid_dir ?: recording->default_buildid_dir;
-	recording->kernel = images_placeholder(images, "[kernel]",
-					       "there is no image of the kernel's code");
+	kernel_init(&recording->kernel, images, options->vmlinux);
 	recording->unmapped = images_placeholder(images, "[unmapped]", options->raw ?
 						 "no --binary has code there" :
 						 "the recording shows nothing mapped there");
@@ -243,12 +255,17 @@ void recording_open(struct recording *recording, const struct recording_options 
 		dump_open(recording, options);
 	else
 		perf_data_open(recording, options->path ?: "perf.data");
+	kernel_load(&recording->kernel, &recording->tasks);
+	recording->losses.gaps = xcalloc(recording->units.count + 1,
+					 sizeof(*recording->losses.gaps));
 }
 
 void recording_close(struct recording *recording)
 {
 	tasks_free(&recording->tasks);
 	images_free(&recording->images);
+	kernel_free(&recording->kernel);
+	free(recording->losses.gaps);
 	perf_file_close(&recording->file);
 	names_free(&recording->dump_paths);
 	free(recording->dump);
@@ -259,54 +276,19 @@ void recording_close(struct recording *recording)
 
 void recording_turn_to(struct recording *recording, const struct chunk *chunk)
 {
-	if (recording->resident_bytes >= RELEASE_BYTES) {
+	u64 after = add_shared(&recording->read_bytes, chunk->trace.left);
+	u64 before = after - chunk->trace.left;
+
+	if (before / RELEASE_BYTES != after / RELEASE_BYTES)
 		perf_file_release(&recording->file);
-		recording->resident_bytes = 0;
-	}
-	recording->resident_bytes += chunk->trace.left;
+	if (before / PROGRESS_BYTES != after / PROGRESS_BYTES && !recording->options->quiet)
+		progress_show(before, recording->trace_bytes);
 }
 
-const char *gap_cause(enum gap_kind kind)
+const struct perf_event_attr *recording_attr(const struct recording *recording)
 {
-	static const char * const causes[GAP_KINDS] = {
-		[GAP_FLAGGED] = "the driver lost trace, as a sink or the ring was full",
-		[GAP_MISSING] = "the trace of an AUX record is not in the file",
-		[GAP_OVERFLOW] = "the trace unit's FIFO overflowed",
-		[GAP_DAMAGE] = "the trace is damaged",
-	};
-
-	return causes[kind];
-}
-
-u64 recording_gaps(const struct recording *recording)
-{
-	u64 count = 0;
-
-	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
-		count += recording->losses.gaps[kind];
-	return count;
-}
-
-void recording_tell_losses(const struct recording *recording)
-{
-	const struct losses *losses = &recording->losses;
-
-	for (size_t i = 0; i < recording->images.count; i++) {
-		const struct image *image = recording->images.all[i];
-
-		if (image->misses)
-			tell("%s: not decoded at %llu place%s: %s", image->path, image->misses,
-			     plural(image->misses),
-			     image->problem ?: "the address is beyond the end of the binary");
-	}
-	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
-		if (losses->gaps[kind])
-			tell("%llu gap%s: %s", losses->gaps[kind], plural(losses->gaps[kind]),
-			     gap_cause(kind));
-	if (losses->lost_records)
-		tell("%llu side-band record%s lost: trace may be missing or misattributed",
-		     losses->lost_records, plural(losses->lost_records));
-	if (losses->inferred_mappings)
-		tell("%llu mapping%s replaced other code at a moment that had to be inferred",
-		     losses->inferred_mappings, plural(losses->inferred_mappings));
+	for (size_t i = 0; i < recording->file.nr_events; i++)
+		if (recording->file.events[i].attr.type == recording->units.pmu_type)
+			return &recording->file.events[i].attr;
+	return NULL;
 }

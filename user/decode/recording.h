@@ -3,8 +3,10 @@
 #ifndef CORETAP_RECORDING_H
 #define CORETAP_RECORDING_H
 
-#include "decode/tasks.h"
+#include "decode/kernel.h"
 #include "perfdata/units.h"
+
+#define MAX_THREADS	64
 
 /* The trace of one AUX record, which decodes without any other. */
 struct chunk {
@@ -16,6 +18,7 @@ struct chunk {
 	u32 pid, tid, cpu;
 	bool opens_gap;		/* it is the first record to be flagged for one */
 	bool opens_snapshot;	/* what ran just before it was not meant to be kept */
+	bool calm;		/* it decodes without the state that others leave */
 };
 
 enum gap_kind {
@@ -23,12 +26,14 @@ enum gap_kind {
 	GAP_MISSING,
 	GAP_OVERFLOW,
 	GAP_DAMAGE,
+	GAP_STRANGER,
 	GAP_KINDS
 };
 
 /* All that keeps a result from being complete and certain. */
 struct losses {
-	u64 gaps[GAP_KINDS];
+	u64 (*gaps)[GAP_KINDS];	/* for each unit, and then for those of no known one */
+	u64 strangers[TRACE_IDS];	/* bytes with an ID that no unit has */
 	u64 lost_records;
 	u64 inferred_mappings;
 };
@@ -37,6 +42,10 @@ struct recording_options {
 	const char *path;
 	const char *symfs;
 	const char *buildid_dir;
+	const char *vmlinux;
+	unsigned int threads;	/* 0 for one on each CPU */
+	bool full_decoder;
+	bool quiet;		/* the output is on the terminal, so show no progress */
 
 	bool raw;		/* it is a sink's dump, which the rest describes */
 	const char *sysfs;
@@ -45,11 +54,12 @@ struct recording_options {
 };
 
 struct recording {
+	const struct recording_options *options;
 	struct perf_file file;
 	struct units units;
 	struct images images;
 	struct tasks tasks;
-	struct image *kernel;
+	struct kernel kernel;
 	struct image *unmapped;
 	char *default_buildid_dir;
 	u8 *dump;
@@ -58,7 +68,8 @@ struct recording {
 	struct chunk *chunks;	/* by the time of their end */
 	size_t nr_chunks;
 	u64 trace_bytes;
-	u64 resident_bytes;	/* read since the file was last released */
+	u64 read_bytes;		/* so far, in this pass */
+	bool has_samples;
 	bool cpu_wide;		/* chunks run on through context switches */
 	struct losses losses;
 };
@@ -71,8 +82,19 @@ void recording_close(struct recording *recording);
 /* Call this before reading @chunk, so that memory does not grow with the file. */
 void recording_turn_to(struct recording *recording, const struct chunk *chunk);
 
+/* The attributes of the trace event, or NULL. */
+const struct perf_event_attr *recording_attr(const struct recording *recording);
+
+/* losses.c */
 const char *gap_cause(enum gap_kind kind);
-u64 recording_gaps(const struct recording *recording);
+/* The counters of @cpu, which any thread may add_shared() to. */
+u64 *recording_gaps_of(const struct recording *recording, u32 cpu);
+u64 recording_gaps(const struct recording *recording, enum gap_kind kind);
+u64 recording_all_gaps(const struct recording *recording);
+/* Why code of @image was not decoded. */
+const char *image_lack(const struct image *image);
+/* The trace IDs of the units, for a message. The caller frees it. */
+char *recording_ids(const struct recording *recording);
 /* After decoding, tell on stderr of all that the result lacks. */
 void recording_tell_losses(const struct recording *recording);
 

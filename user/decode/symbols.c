@@ -3,7 +3,7 @@
 #include "decode/a64.h"
 #include "decode/image.h"
 
-struct table {
+struct symtab {
 	Elf_Data *symbols;
 	size_t strings;
 };
@@ -19,16 +19,16 @@ static void add_symbol(struct image *image, u64 address, u64 size, char *name, u
 		free(name);
 }
 
-static struct table open_table(Elf_Scn *section)
+static struct symtab open_table(Elf_Scn *section)
 {
 	GElf_Shdr header;
 
 	if (!gelf_getshdr(section, &header))
-		return (struct table){};
-	return (struct table){ elf_getdata(section, NULL), header.sh_link };
+		return (struct symtab){};
+	return (struct symtab){ elf_getdata(section, NULL), header.sh_link };
 }
 
-static const char *read_symbol(Elf *elf, struct table table, u32 index, GElf_Sym *symbol)
+static const char *read_symbol(Elf *elf, struct symtab table, u32 index, GElf_Sym *symbol)
 {
 	const char *name;
 
@@ -52,7 +52,7 @@ static bool is_code(Elf *elf, const GElf_Sym *symbol, const char *name)
 	       (section.sh_flags & SHF_EXECINSTR);
 }
 
-static void load_table(struct image *image, struct table table)
+static void load_table(struct image *image, struct symtab table)
 {
 	const char *name;
 	GElf_Sym symbol;
@@ -62,6 +62,13 @@ static void load_table(struct image *image, struct table table)
 		unsigned int rank = 4 * !!symbol.st_size + 2 * (binding != STB_WEAK) +
 				    RANK_GLOBAL * (binding == STB_GLOBAL);
 
+		if (image->relocated) {
+			const GElf_Phdr *section = module_section(image, symbol.st_shndx);
+
+			if (!section)
+				continue;
+			symbol.st_value += section->p_vaddr;
+		}
 		/* The lowest bit of a value marks T32 code. */
 		if (is_code(image->elf, &symbol, name))
 			add_symbol(image, symbol.st_value & ~1ULL, symbol.st_size,
@@ -86,7 +93,7 @@ static Elf_Scn *find_section(Elf *elf, const char *wanted, GElf_Shdr *header)
 }
 
 /* Slots and stubs come in the same order, so the search goes on from @next. */
-static const char *slot_name(Elf *elf, Elf_Data *relocations, struct table table, u64 slot,
+static const char *slot_name(Elf *elf, Elf_Data *relocations, struct symtab table, u64 slot,
 			     int *next)
 {
 	GElf_Rela relocation;
@@ -107,7 +114,7 @@ static void load_plt(struct image *image)
 	GElf_Shdr plt = {}, header = {};
 	Elf_Scn *relocations = find_section(image->elf, ".rela.plt", &header);
 	Elf_Data *code = elf_rawdata(find_section(image->elf, ".plt", &plt), NULL);
-	struct table table;
+	struct symtab table;
 	int next = 0;
 
 	if (!relocations || !code || !code->d_buf)
@@ -188,17 +195,38 @@ void symbols_read(struct image *image)
 	load_plt(image);
 }
 
+bool symbols_address(const struct image *image, const char *name, u64 *address)
+{
+	GElf_Shdr header;
+	struct symtab table = open_table(find_section(image->elf, ".symtab", &header));
+	const char *found;
+	GElf_Sym symbol;
+
+	for (u32 i = 0; (found = read_symbol(image->elf, table, i, &symbol)); i++) {
+		*address = symbol.st_value;
+		if (!strcmp(found, name))
+			return true;
+	}
+	return false;
+}
+
 void symbols_load(struct image *image)
 {
-	symbols_read(image);
+	if (image->has_symbols || image->problem)
+		return;
+	image->has_symbols = true;
+	if (image->elf)
+		symbols_read(image);
 	symbols_sort(image);
 	make_disjoint(image);
 }
 
-const struct symbol *symbols_find(const struct image *image, u64 offset, u64 *end)
+const struct symbol *symbols_find(struct image *image, u64 offset, u64 *end)
 {
-	size_t low = 0, high = image->nr_symbols;
+	size_t low = 0, high;
 
+	symbols_load(image);
+	high = image->nr_symbols;
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 

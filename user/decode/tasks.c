@@ -3,6 +3,9 @@
 #include <sys/mman.h>
 
 #include "decode/tasks.h"
+#include "util/kallsyms.h"
+
+#define MAX_INHERITED	50000000
 
 static int compare_tids(const void *a, const void *b)
 {
@@ -18,13 +21,20 @@ static struct space *new_space(struct tasks *tasks, u64 time)
 	return space;
 }
 
-static struct thread *new_thread(struct tasks *tasks, u32 tid, u64 time, struct space *space)
+static struct thread make_thread(u32 tid, u64 time, struct space *space)
+{
+	return (struct thread){
+		.tid = tid, .time = time, .first = space, .newest = space, .space = space,
+	};
+}
+
+static struct thread *new_thread(void **tree, u32 tid, u64 time, struct space *space)
 {
 	struct thread *thread = xcalloc(1, sizeof(*thread));
 	struct thread **slot;
 
-	*thread = (struct thread){ .tid = tid, .time = time, .space = space, .newest = space };
-	slot = (struct thread **)tsearch(thread, &tasks->threads, compare_tids);
+	*thread = make_thread(tid, time, space);
+	slot = (struct thread **)tsearch(thread, tree, compare_tids);
 	if (!slot)
 		die("out of memory");
 	if (*slot != thread) {
@@ -34,10 +44,10 @@ static struct thread *new_thread(struct tasks *tasks, u32 tid, u64 time, struct 
 	return thread;
 }
 
-static struct thread *find_thread(struct tasks *tasks, u32 tid, u64 time)
+static struct thread *find_thread(void * const *tree, u32 tid, u64 time)
 {
 	const struct thread key = { .tid = tid };
-	struct thread **slot = (struct thread **)tfind(&key, &tasks->threads, compare_tids);
+	struct thread **slot = (struct thread **)tfind(&key, tree, compare_tids);
 	struct thread *thread = slot ? *slot : NULL;
 
 	while (thread && thread->older && thread->time > time)
@@ -45,21 +55,39 @@ static struct thread *find_thread(struct tasks *tasks, u32 tid, u64 time)
 	return thread;
 }
 
-struct thread *tasks_thread(struct tasks *tasks, u32 pid, u32 tid, u64 time)
+struct thread *tasks_add_thread(struct tasks *tasks, u32 pid, u32 tid, u64 time)
 {
-	struct thread *thread = find_thread(tasks, tid, time), *leader;
+	struct thread *thread = find_thread(&tasks->threads, tid, time), *leader;
 
 	if (thread)
 		return thread;
-	if (tasks->only_space)
-		return new_thread(tasks, tid, 0, tasks->only_space);
-	leader = find_thread(tasks, pid, time) ?: new_thread(tasks, pid, 0, new_space(tasks, 0));
-	return pid == tid ? leader : new_thread(tasks, tid, 0, leader->space);
+	leader = find_thread(&tasks->threads, pid, time) ?:
+		 new_thread(&tasks->threads, pid, 0, new_space(tasks, 0));
+	return pid == tid ? leader : new_thread(&tasks->threads, tid, 0, leader->first);
+}
+
+static struct space *strangers_space(const struct tasks *tasks)
+{
+	return tasks->only_space ?: (struct space *)&tasks->nothing;
+}
+
+struct thread *tasks_thread(struct tasks *tasks, u32 tid, u64 time)
+{
+	return find_thread(&tasks->threads, tid, time) ?:
+	       find_thread(&tasks->strangers, tid, time) ?:
+	       new_thread(&tasks->strangers, tid, 0, strangers_space(tasks));
+}
+
+struct thread tasks_fresh_thread(const struct tasks *tasks, u32 tid, u64 time)
+{
+	const struct thread *known = find_thread(&tasks->threads, tid, time);
+
+	return make_thread(tid, 0, known ? known->first : strangers_space(tasks));
 }
 
 static struct space *current_space(struct tasks *tasks, u32 pid, u32 tid)
 {
-	struct thread *thread = tasks_thread(tasks, pid, tid, ~0ULL);
+	struct thread *thread = tasks_add_thread(tasks, pid, tid, ~0ULL);
 
 	while (thread->newest->next)
 		thread->newest = thread->newest->next;
@@ -82,10 +110,15 @@ static void replay_fork(struct tasks *tasks, struct record *record)
 	space = parent;
 	if (body.pid != body.parent_pid) {
 		space = new_space(tasks, record->time);
+		space->name = parent->name;
+		tasks->nr_inherited += parent->nr_mappings;
+		if (tasks->nr_inherited > MAX_INHERITED)
+			die("%s: forks inherit more than %d mappings, which is the limit",
+			    tasks->images->file->path, MAX_INHERITED);
 		for (size_t i = 0; i < parent->nr_mappings; i++)
 			*APPEND(space->mappings, space->nr_mappings) = parent->mappings[i];
 	}
-	new_thread(tasks, body.tid, record->time, space);
+	new_thread(&tasks->threads, body.tid, record->time, space);
 }
 
 static void replay_comm(struct tasks *tasks, struct record *record)
@@ -95,14 +128,44 @@ static void replay_comm(struct tasks *tasks, struct record *record)
 
 	take(&record->body, &body, sizeof(body));
 	space = current_space(tasks, body.pid, body.tid);
-	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
+	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
 		space->next = new_space(tasks, record->time);
+		space = space->next;
+		*APPEND(tasks->changes, tasks->nr_changes) = record->time;
+	}
+	if (!space->name)
+		space->name = take_string(&record->body);
+}
+
+/* A module's mapping starts with its code, and the kernel's is placed by a symbol. */
+static void map_kernel(struct tasks *tasks, const struct mmap_body *body, const char *path,
+		       const struct build_id *id)
+{
+	bool is_main = !strncmp(path, KERNEL_MAP_NAME, strlen(KERNEL_MAP_NAME));
+	struct image *image;
+
+	if (is_main) {
+		tasks->kernel_symbol = path + strlen(KERNEL_MAP_NAME);
+		tasks->kernel_address = body->offset ?: body->start;
+		image = images_get(tasks->images, KERNEL_NAME, NULL);
+		image->id = id ? *id : perf_file_build_id(tasks->images->file, KERNEL_MAP_NAME);
+		return;
+	}
+
+	image = images_get(tasks->images, path, id);
+	image->kernel = true;
+	*APPEND(tasks->kernel.mappings, tasks->kernel.nr_mappings) = (struct mapping){
+		.start = body->start,
+		.end = body->start + body->size,
+		.bias = body->start,
+		.image = image,
+	};
 }
 
 static void replay_mmap(struct tasks *tasks, struct record *record)
 {
 	struct mmap2_extra extra = { .prot = PROT_EXEC };
-	u16 misc = record->header.misc;
+	u16 misc = record->header.misc, mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	struct build_id id = {};
 	struct mmap_body body;
 	struct space *space;
@@ -112,14 +175,17 @@ static void replay_mmap(struct tasks *tasks, struct record *record)
 	if (record->header.type == PERF_RECORD_MMAP2)
 		take(&record->body, &extra, sizeof(extra));
 	path = take_string(&record->body);
-	if ((misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER ||
-	    (misc & PERF_RECORD_MISC_MMAP_DATA) || body.start + body.size <= body.start)
-		return;
 	if (misc & MISC_MMAP_BUILD_ID) {
 		id.size = min_u64(extra.build_id_size, BUILD_ID_MAX);
 		memcpy(id.bytes, extra.build_id, id.size);
 	}
+	if (mode == PERF_RECORD_MISC_KERNEL)
+		map_kernel(tasks, &body, path, id.size ? &id : NULL);
+	if (mode != PERF_RECORD_MISC_USER || (misc & PERF_RECORD_MISC_MMAP_DATA) ||
+	    body.start + body.size <= body.start)
+		return;
 
+	*APPEND(tasks->changes, tasks->nr_changes) = record->time;
 	space = current_space(tasks, body.pid, body.tid);
 	*APPEND(space->mappings, space->nr_mappings) = (struct mapping){
 		.start = body.start,
@@ -181,6 +247,9 @@ static void free_thread(void *node)
 void tasks_free(struct tasks *tasks)
 {
 	tdestroy(tasks->threads, free_thread);
+	tdestroy(tasks->strangers, free_thread);
+	free(tasks->changes);
+	free(tasks->kernel.mappings);
 	for (size_t i = 0; i < tasks->nr_spaces; i++) {
 		free(tasks->spaces[i]->mappings);
 		free(tasks->spaces[i]);

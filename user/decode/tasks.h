@@ -17,6 +17,7 @@ struct mapping {
 /* What a process mapped from one fork or exec to the next exec, oldest first. */
 struct space {
 	u64 time;
+	const char *name;	/* of the program, or NULL */
 	struct mapping *mappings;
 	size_t nr_mappings;
 	struct space *next;	/* after that exec */
@@ -42,7 +43,7 @@ struct thread {
 	u32 tid;
 	u64 time;		/* of its creation */
 	struct thread *older;	/* that had the same TID */
-	struct space *newest;
+	struct space *first, *newest;
 
 	/* How far the decoder has followed it. */
 	struct space *space;
@@ -58,9 +59,17 @@ struct thread {
 
 struct tasks {
 	struct images *images;
-	void *threads;		/* a search tree, by TID */
+	void *threads;		/* a search tree, by TID; fixed once decoding starts */
+	void *strangers;	/* another, of those that only the trace mentions */
+	u64 *changes;		/* the times at which any space changed, ascending */
+	size_t nr_changes;
+	struct space kernel;	/* as the records give it */
+	const char *kernel_symbol;	/* one of the kernel's, or NULL... */
+	u64 kernel_address;		/* ...and where it was */
+	struct space nothing;
 	struct space **spaces;
 	size_t nr_spaces;
+	size_t nr_inherited;	/* mappings, by all forks */
 	struct space *only_space;	/* of every thread, where no records tell more */
 };
 
@@ -70,7 +79,11 @@ void tasks_load(struct tasks *tasks, struct images *images);
 void tasks_share_space(struct tasks *tasks, struct images *images);
 void tasks_free(struct tasks *tasks);
 
-/* Who had @tid at @time. One that no record mentions has nothing mapped. */
-struct thread *tasks_thread(struct tasks *tasks, u32 pid, u32 tid, u64 time);
+/* Make a thread known, as one of process @pid, before decoding starts. */
+struct thread *tasks_add_thread(struct tasks *tasks, u32 pid, u32 tid, u64 time);
+/* Who had @tid at @time. One that is not known has nothing mapped. */
+struct thread *tasks_thread(struct tasks *tasks, u32 tid, u64 time);
+/* The same as a copy that nothing has decoded yet. Any number of threads may call this. */
+struct thread tasks_fresh_thread(const struct tasks *tasks, u32 tid, u64 time);
 
 #endif /* CORETAP_TASKS_H */

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <pthread.h>
+
 #include "decode/tree.h"
 
 #define FEED_MAX		0x40000000
-#define FIRST_RESERVED_ID	0x70
+
+/* OpenCSD lists all trees and decoders, without a lock of its own. */
+static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void check(ocsd_err_t error, const struct unit *unit)
 {
@@ -17,15 +21,27 @@ static ocsd_datapath_resp_t on_packet(const void *context, ocsd_datapath_op_t op
 	const struct source *source = context;
 	const struct tree_client *client = &source->tree->client;
 
-	if (operation == OCSD_OP_DATA)
-		client->packet(client->context, source->unit, index, packet);
+	if (operation == OCSD_OP_DATA &&
+	    client->packet(client->context, source->unit, index, packet))
+		return OCSD_RESP_WAIT;
 	return OCSD_RESP_CONT;
+}
+
+static void on_bytes(const void *context, ocsd_datapath_op_t operation,
+		     ocsd_trc_index_t index __unused, const void *packet, u32 size,
+		     const u8 *bytes __unused)
+{
+	const struct source *source = context;
+	const struct tree_client *client = &source->tree->client;
+
+	if (operation == OCSD_OP_DATA)
+		client->monitor(client->context, source->unit, size, packet);
 }
 
 static ocsd_err_t create_decoder(struct tree *tree, const struct unit *unit, u8 *id)
 {
-	int flags = tree->client.packet ? OCSD_CREATE_FLG_PACKET_PROC :
-					  OCSD_CREATE_FLG_FULL_DECODER;
+	int flags = tree->client.element ? OCSD_CREATE_FLG_FULL_DECODER :
+					   OCSD_CREATE_FLG_PACKET_PROC;
 	const u64 *values = unit->values;
 	const ocsd_etmv4_cfg etm = {
 		.reg_idr0 = values[UNIT_IDR0],
@@ -59,10 +75,13 @@ static void add_unit(struct tree *tree, const struct unit *unit)
 	*source = (struct source){ tree, unit };
 	check(create_decoder(tree, unit, &id), unit);
 	/* A tree without frames files its one decoder under ID 0. */
+	id = tree->raw ? 0 : id;
 	if (tree->client.packet)
-		check(ocsd_dt_attach_packet_callback(tree->handle, tree->raw ? 0 : id,
-						     OCSD_C_API_CB_PKT_SINK, (void *)on_packet,
-						     source), unit);
+		check(ocsd_dt_attach_packet_callback(tree->handle, id, OCSD_C_API_CB_PKT_SINK,
+						     (void *)on_packet, source), unit);
+	if (tree->client.monitor)
+		check(ocsd_dt_attach_packet_callback(tree->handle, id, OCSD_C_API_CB_PKT_MON,
+						     (void *)on_bytes, source), unit);
 }
 
 /* A shared sink puts the trace of other CPUs into this one's ring. */
@@ -78,12 +97,20 @@ static void add_neighbours(struct tree *tree, const struct unit *own)
 			add_unit(tree, &all[i]);
 }
 
+static void silence_library(void)
+{
+	ocsd_def_errlog_init(OCSD_ERR_SEV_NONE, 0);
+}
+
 static void build(struct tree *tree)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	const struct unit *own = units_find(tree->units, tree->cpu);
 	const struct unit *first = own ?: tree->units->all;
 	const struct tree_client *client = &tree->client;
 
+	/* It would keep the last error where all threads write. */
+	pthread_once(&once, silence_library);
 	tree->handle = tree->raw ? ocsd_create_dcd_tree(OCSD_TRC_SRC_SINGLE, 0) :
 		       ocsd_create_dcd_tree(OCSD_TRC_SRC_FRAME_FORMATTED,
 					    OCSD_DFRMTR_FRAME_MEM_ALIGN |
@@ -95,7 +122,7 @@ static void build(struct tree *tree)
 		add_unit(tree, first);
 	if (!tree->raw)
 		add_neighbours(tree, own);
-	if (client->packet)
+	if (!client->element)
 		return;
 	check(ocsd_dt_set_gen_elem_outfn(tree->handle, client->element, client->context), first);
 	check(ocsd_dt_add_callback_trcid_mem_acc(tree->handle, 0, ~0ULL, OCSD_MEM_SPACE_ANY,
@@ -109,8 +136,10 @@ void tree_init(struct tree *tree, const struct units *units, struct tree_client 
 
 void tree_free(struct tree *tree)
 {
+	pthread_mutex_lock(&library_lock);
 	if (tree->handle)
 		ocsd_destroy_dcd_tree(tree->handle);
+	pthread_mutex_unlock(&library_lock);
 	tree_init(tree, tree->units, tree->client);
 }
 
@@ -127,7 +156,9 @@ void tree_start(struct tree *tree, const struct chunk *chunk)
 		tree_free(tree);
 		tree->cpu = chunk->cpu;
 		tree->raw = raw;
+		pthread_mutex_lock(&library_lock);
 		build(tree);
+		pthread_mutex_unlock(&library_lock);
 	}
 	tree->trace = chunk->trace;
 	if (!raw)

@@ -7,8 +7,6 @@
 
 #include "decode/recording.h"
 
-#define TRACE_IDS	128
-
 struct tree;
 
 /* The trace of one unit inside a tree. */
@@ -19,9 +17,12 @@ struct source {
 
 struct tree_client {
 	void *context;
-	/* Either this alone, for packets... */
-	void (*packet)(void *context, const struct unit *unit, u64 offset,
+	/* Either this, for packets, which returns whether to pause... */
+	bool (*packet)(void *context, const struct unit *unit, u64 offset,
 		       const ocsd_etmv4_i_pkt *packet);
+	/* ...or this, for packets and unsynchronised bytes with their sizes... */
+	void (*monitor)(void *context, const struct unit *unit, u32 size,
+			const ocsd_etmv4_i_pkt *packet);
 	/* ...or these, which get @context too, for instructions. */
 	FnTraceElemIn element;
 	Fn_MemAccID_CB read_code;
@@ -29,7 +30,7 @@ struct tree_client {
 
 enum tree_state {
 	TREE_DONE,
-	TREE_PAUSED,		/* the client answered OCSD_RESP_WAIT */
+	TREE_PAUSED,		/* at the client's wish */
 	TREE_DAMAGED,		/* some trace was skipped; there may be more */
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "output/input.h"
 
@@ -13,6 +14,22 @@ static const char *directory(const char *option, const char *path)
 	if (!S_ISDIR(status.st_mode))
 		die("%s %s: %s", option, path, strerror(ENOTDIR));
 	return path;
+}
+
+static const char *readable(const char *option, const char *path)
+{
+	if (access(path, R_OK))
+		die("%s %s: %s", option, path, strerror(errno));
+	return path;
+}
+
+static unsigned int parse_threads(const char *text)
+{
+	u64 count;
+
+	if (!parse_u64(text, &count) || !count || count > MAX_THREADS)
+		die_usage("--threads takes a number from 1 to %d, not '%s'", MAX_THREADS, text);
+	return count;
 }
 
 static void check_options(const struct recording_options *options)
@@ -32,6 +49,9 @@ int input_next_option(int argc, char **argv, const struct option *own, const cha
 		{ "input", required_argument, NULL, 'i' },
 		{ "symfs", required_argument, NULL, OPTION_SYMFS },
 		{ "buildid-dir", required_argument, NULL, OPTION_BUILDID_DIR },
+		{ "vmlinux", required_argument, NULL, 'k' },
+		{ "threads", required_argument, NULL, OPTION_THREADS },
+		{ "full-decoder", no_argument, NULL, OPTION_FULL_DECODER },
 		{ "raw", no_argument, NULL, OPTION_RAW },
 		{ "binary", required_argument, NULL, OPTION_BINARY },
 		{ "sysfs", required_argument, NULL, OPTION_SYSFS },
@@ -39,23 +59,35 @@ int input_next_option(int argc, char **argv, const struct option *own, const cha
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
+	char *letters = xasprintf(":hi:k:");
 	struct option *all = NULL;
 	size_t count = 0;
 	int option;
 
-	while (own->name)
-		*APPEND(all, count) = *own++;
+	for (; own->name; own++) {
+		char letter[] = { (char)own->val, own->has_arg ? ':' : '\0', '\0' };
+
+		*APPEND(all, count) = *own;
+		if (own->val < OPTION_SYMFS)
+			join(&letters, "", letter);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
 		*APPEND(all, count) = common[i];
 
 	for (;;) {
-		option = next_option(argc, argv, ":hi:", all, help);
+		option = next_option(argc, argv, letters, all, help);
 		if (option == 'i')
 			options->path = optarg;
 		else if (option == OPTION_SYMFS)
 			options->symfs = directory("--symfs", optarg);
 		else if (option == OPTION_BUILDID_DIR)
 			options->buildid_dir = directory("--buildid-dir", optarg);
+		else if (option == 'k')
+			options->vmlinux = readable("--vmlinux", optarg);
+		else if (option == OPTION_THREADS)
+			options->threads = parse_threads(optarg);
+		else if (option == OPTION_FULL_DECODER)
+			options->full_decoder = true;
 		else if (option == OPTION_RAW)
 			options->raw = true;
 		else if (option == OPTION_BINARY)
@@ -68,23 +100,32 @@ int input_next_option(int argc, char **argv, const struct option *own, const cha
 			break;
 	}
 	free(all);
+	free(letters);
 	if (option == -1)
 		check_options(options);
 	return option;
 }
 
-u64 input_decode(struct recording *recording, const struct consumer *consumer)
+static void conclude(const struct recording *recording, bool has_instructions)
 {
-	u64 instructions = decode_flow(recording, consumer);
-
 	recording_tell_losses(recording);
-	if (instructions)
-		return instructions;
+	if (has_instructions)
+		return;
 
 	for (size_t i = 0; i < recording->images.count; i++)
 		if (recording->images.all[i]->misses)
 			die("%s: no instructions decoded, for want of the binaries that ran",
 			    recording->file.path);
 	die("%s: no instructions in %llu bytes of trace; %s", recording->file.path,
-	    recording->trace_bytes, "check any --filter, and see 'coretap script --show packets'");
+	    recording->trace_bytes, "check any --filter, and see 'coretap check'");
+}
+
+void input_decode(struct recording *recording, const struct consumer *consumer)
+{
+	conclude(recording, decode_flow(recording, consumer));
+}
+
+void input_count(struct recording *recording, struct tally *tally)
+{
+	conclude(recording, decode_counts(recording, tally));
 }

@@ -3,12 +3,14 @@
 #ifndef CORETAP_INPUT_H
 #define CORETAP_INPUT_H
 
-#include "decode/decode.h"
+#include "decode/tally.h"
 #include "verbs.h"
 
 enum input_option {
 	OPTION_SYMFS = 0x100,
 	OPTION_BUILDID_DIR,
+	OPTION_THREADS,
+	OPTION_FULL_DECODER,
 	OPTION_RAW,
 	OPTION_BINARY,
 	OPTION_SYSFS,
@@ -17,9 +19,13 @@ enum input_option {
 };
 
 #define INPUT_HELP \
-	"  -i, --input FILE       the recording (default: perf.data)\n" \
+	"  -i, --input FILE       the recording (default: perf.data); - is the\n" \
+	"                         standard input\n" \
 	"      --symfs DIR        look for binaries under DIR, not under /\n" \
 	"      --buildid-dir DIR  perf's build-id cache (default: ~/.debug)\n" \
+	"  -k, --vmlinux FILE     the kernel, if it was not recorded with --kcore\n" \
+	"      --threads N        count on N threads (default: one for each CPU)\n" \
+	"      --full-decoder     count with OpenCSD's decoder, in order; slower\n" \
 	"      --raw              the input is a sink's dump, described by:\n" \
 	"        --binary FILE[@ADDRESS]\n" \
 	"                         a binary that ran, and where it was loaded (hex)\n" \
@@ -31,6 +37,8 @@ int input_next_option(int argc, char **argv, const struct option *own, const cha
 		      struct recording_options *options);
 
 /* Decode, tell of what is lacking, and end the program if that is everything. */
-u64 input_decode(struct recording *recording, const struct consumer *consumer);
+void input_decode(struct recording *recording, const struct consumer *consumer);
+/* The same for counts. */
+void input_count(struct recording *recording, struct tally *tally);
 
 #endif /* CORETAP_INPUT_H */

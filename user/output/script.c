@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* coretap script: the flow, in order. */
 #include <errno.h>
+#include <unistd.h>
 
+#include "decode/locate.h"
 #include "decode/tree.h"
 #include "output/input.h"
 
@@ -13,7 +15,8 @@ static const char help[] =
 	"          branches       TID CPU KIND FROM SYMBOL => TO SYMBOL (the default)\n"
 	"          calls          TID CPU ADDRESS FUNCTION (BINARY)\n"
 	"          instructions   TID CPU ADDRESS SYMBOL (BINARY)\n"
-	"          packets        CPU OFFSET PACKET; this needs no binaries\n";
+	"          packets        CPU OFFSET PACKET; this needs no binaries\n"
+	"          samples        TID CPU EVENT PERIOD ADDRESS SYMBOL (BINARY) FIELD=VALUE...\n";
 
 /* Output can be vast, so stop as soon as it has nowhere to go. */
 static void end_line(void)
@@ -109,11 +112,54 @@ static void print_miss(void *context __unused, u32 tid, u32 cpu, const struct pl
 	end_line();
 }
 
-struct packet_counts {
-	u64 all, overflows;
+struct sample_printer {
+	struct recording *recording;
+	const char *prefix;
 };
 
-static void print_packet(void *context, const struct unit *unit, u64 offset,
+static void print_page_size(const char *name, u64 size)
+{
+	const char *unit = "BKMGT";
+
+	for (; size && !(size % 1024) && unit[1]; size /= 1024)
+		unit++;
+	printf(" %s=%llu%.*s", name, size, *unit != 'B', unit);
+}
+
+static void print_sample(void *context, const struct sample *sample)
+{
+	const struct sample_printer *printer = context;
+	struct place place = locate_sample(printer->recording, sample);
+	u64 fields = sample->event->attr.sample_type;
+
+	printf("%s%d %d ", printer->prefix, (int)sample->tid, (int)sample->cpu);
+	print_field(stdout, sample->event->name, " ");
+	printf(" %llu ", sample->period);
+	print_place(&place, true);
+	if (fields & PERF_SAMPLE_ADDR)
+		printf(" address=0x%llx", sample->address);
+	if (fields & SAMPLE_DATA_PAGE_SIZE)
+		print_page_size("data_page_size", sample->data_page_size);
+	if (fields & SAMPLE_CODE_PAGE_SIZE)
+		print_page_size("code_page_size", sample->code_page_size);
+	end_line();
+}
+
+static void show_samples(struct recording *recording, const char *prefix)
+{
+	if (!recording->has_samples)
+		die("%s holds no samples; add a sampled event with 'coretap record -e'",
+		    recording->file.path);
+	samples_visit(&recording->file, print_sample,
+		      &(struct sample_printer){ recording, prefix });
+}
+
+struct packet_counts {
+	const struct recording *recording;
+	u64 all;
+};
+
+static bool print_packet(void *context, const struct unit *unit, u64 offset,
 			 const ocsd_etmv4_i_pkt *packet)
 {
 	struct packet_counts *counts = context;
@@ -124,12 +170,14 @@ static void print_packet(void *context, const struct unit *unit, u64 offset,
 	printf("%u %llu %s", unit->cpu, offset, text);
 	end_line();
 	counts->all++;
-	counts->overflows += packet->type == ETM4_PKT_I_OVERFLOW;
+	if (packet->type == ETM4_PKT_I_OVERFLOW)
+		recording_gaps_of(counts->recording, unit->cpu)[GAP_OVERFLOW]++;
+	return false;
 }
 
 static void show_packets(struct recording *recording, const struct consumer *consumer)
 {
-	struct packet_counts counts = {};
+	struct packet_counts counts = { .recording = recording };
 	struct tree tree;
 
 	tree_init(&tree, &recording->units,
@@ -142,14 +190,13 @@ static void show_packets(struct recording *recording, const struct consumer *con
 		recording_turn_to(recording, chunk);
 		decode_chunk_gaps(recording, chunk, consumer);
 		if (!tree_run_chunk(&tree, chunk))
-			recording->losses.gaps[GAP_DAMAGE]++;
+			recording_gaps_of(recording, chunk->cpu)[GAP_DAMAGE]++;
 	}
 	tree_free(&tree);
-	recording->losses.gaps[GAP_OVERFLOW] = counts.overflows;
 	recording_tell_losses(recording);
 	if (!counts.all)
-		die("%s: none of its %llu bytes of trace has the ID of a recorded CPU",
-		    recording->file.path, recording->trace_bytes);
+		die("%s: none of its %llu bytes of trace has the ID of a recorded CPU; %s",
+		    recording->file.path, recording->trace_bytes, "see 'coretap check'");
 }
 
 int script_main(int argc, char **argv)
@@ -161,7 +208,7 @@ int script_main(int argc, char **argv)
 		.cycles = print_cycles,
 		.miss = print_miss,
 	};
-	struct recording_options options = {};
+	struct recording_options options = { .quiet = isatty(STDOUT_FILENO) };
 	const char *show = "branches";
 	struct recording recording;
 
@@ -174,14 +221,20 @@ int script_main(int argc, char **argv)
 		consumer.range = print_calls;
 	else if (!strcmp(show, "instructions"))
 		consumer.range = print_instructions;
-	else if (strcmp(show, "packets") != 0)
-		die_usage("--show takes branches, calls, instructions or packets, not %s", show);
+	else if (strcmp(show, "packets") != 0 && strcmp(show, "samples") != 0)
+		die_usage("--show takes branches, calls, instructions, packets or samples, not %s",
+			  show);
 
 	recording_open(&recording, &options);
 	if (consumer.branch || consumer.range)
 		input_decode(&recording, &consumer);
-	else
+	else if (!strcmp(show, "packets"))
 		show_packets(&recording, &consumer);
+	else
+		show_samples(&recording, "");
+	/* Instructions have no times to put samples between them by. */
+	if (consumer.branch && recording.has_samples)
+		show_samples(&recording, "# sample: ");
 	recording_close(&recording);
 	return EXIT_SUCCESS;
 }

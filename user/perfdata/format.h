@@ -37,19 +37,37 @@ enum feature {
 	FEATURE_CPU_COUNT	= 7,
 	FEATURE_EVENT_NAMES	= 12,
 	FEATURE_AUXTRACE	= 18,
+	FEATURE_DIRECTORY	= 24,
 	FEATURE_LIMIT		= 256,
 };
 
 enum record_type {
 	RECORD_HW_ID		= 21,	/* the kernel's, but not in older headers */
 	RECORD_FIRST_USER	= 64,
+	RECORD_ATTR		= 64,	/* these three stand for a pipe's header */
+	RECORD_TRACING_DATA	= 66,
+	RECORD_BUILD_ID		= 67,
 	RECORD_FINISHED_ROUND	= 68,
 	RECORD_AUXTRACE_INFO	= 70,
 	RECORD_AUXTRACE		= 71,
 	RECORD_TIME_CONV	= 79,
+	RECORD_FEATURE		= 80,	/* and this for its trailer */
 	RECORD_COMPRESSED	= 81,
 	RECORD_COMPRESSED2	= 83,
 };
+
+/* In a recording that is a directory */
+#define DIRECTORY_DATA		"data"
+#define DIRECTORY_KCORE		"kcore_dir"
+
+/* The kernel's own mapping has this name, and then that of the symbol at its offset. */
+#define KERNEL_MAP_NAME		"[kernel.kallsyms]"
+
+/* Older headers lack these sample fields. */
+#define SAMPLE_CGROUP		BIT_ULL(21)
+#define SAMPLE_DATA_PAGE_SIZE	BIT_ULL(22)
+#define SAMPLE_CODE_PAGE_SIZE	BIT_ULL(23)
+#define SAMPLE_WEIGHT_STRUCT	BIT_ULL(24)
 
 #define MISC_MMAP_BUILD_ID	0x4000
 #define MISC_BUILD_ID_SIZE	0x8000

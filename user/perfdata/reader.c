@@ -1,43 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "perfdata/reader.h"
 
 #define MAX_EVENTS	4096
-
-struct event_id {
-	u64 id;
-	const struct perf_event_attr *attr;
-};
-
-static void map_file(struct perf_file *file)
-{
-	int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	struct stat status;
-	void *bytes;
-
-	if (fd < 0 && errno == ENOENT)
-		die("%s does not exist; make one with 'coretap record', or name one with -i",
-		    file->path);
-	if (fd < 0 || fstat(fd, &status))
-		die("cannot open %s: %s", file->path, strerror(errno));
-	if (!S_ISREG(status.st_mode))
-		die("%s is %s, not a perf.data file", file->path,
-		    S_ISDIR(status.st_mode) ? "a directory" : "a pipe or device");
-	if (!status.st_size)
-		die("%s is empty", file->path);
-
-	bytes = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	if (bytes == MAP_FAILED)
-		die("cannot map %s: %s; try a copy on a local file system", file->path,
-		    strerror(errno));
-	close(fd);
-	file->whole = (struct cursor){ .at = bytes, .left = status.st_size };
-}
 
 static struct cursor section(const struct perf_file *file, struct file_section where,
 			     const char *what)
@@ -52,7 +18,8 @@ static struct cursor section(const struct perf_file *file, struct file_section w
 	return part;
 }
 
-static void read_header(const struct perf_file *file, struct file_header *header)
+/* Returns false for the header of a pipe, which says nothing more. */
+static bool read_header(const struct perf_file *file, struct file_header *header)
 {
 	size_t magic_size = min_u64(file->whole.left, sizeof(header->magic));
 	struct cursor start = file->whole;
@@ -65,8 +32,7 @@ static void read_header(const struct perf_file *file, struct file_header *header
 		    file->path);
 	take_u64(&start);
 	if (take_u64(&start) == PERF_PIPE_HEADER_SIZE)
-		die("%s was recorded to a pipe, which is not supported; record with -o FILE",
-		    file->path);
+		return false;
 
 	start = section(file, (struct file_section){ 0, sizeof(*header) }, "header");
 	take(&start, header, sizeof(*header));
@@ -74,6 +40,7 @@ static void read_header(const struct perf_file *file, struct file_header *header
 		die("%s is damaged: its header claims to be %llu bytes", file->path, header->size);
 	if (!header->data.size)
 		die("%s is unfinished: its recorder is still running, or was killed", file->path);
+	return true;
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -86,35 +53,38 @@ static u64 sample_id_fields(const struct perf_event_attr *attr)
 	return attr->sample_id_all ? attr->sample_type & SAMPLE_ID_FIELDS : 0;
 }
 
+static void add_event(struct perf_file *file, struct cursor attr, struct cursor ids)
+{
+	struct event *event;
+
+	if (file->nr_events == MAX_EVENTS)
+		die("%s lists more than %d events, which is the limit", file->path, MAX_EVENTS);
+	if (file->nr_ids + ids.left / sizeof(u64) > file->whole.left / sizeof(u64))
+		die("%s is damaged: it lists more event IDs than it can hold", file->path);
+	while (ids.left >= sizeof(u64))
+		*APPEND(file->ids, file->nr_ids) =
+			(struct event_id){ take_u64(&ids), file->nr_events };
+
+	event = APPEND(file->events, file->nr_events);
+	take(&attr, &event->attr, min_u64(attr.left, sizeof(event->attr)));
+	file->timed &= !!(sample_id_fields(&event->attr) & PERF_SAMPLE_TIME);
+}
+
 static void read_attrs(struct perf_file *file, const struct file_header *header)
 {
 	struct cursor attrs = section(file, header->attrs, "list of events");
 	u64 size = header->attr_size;
 
-	if (size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section) || !attrs.left ||
-	    attrs.left % size || attrs.left / size > MAX_EVENTS)
+	if (size < PERF_ATTR_SIZE_VER0 + sizeof(struct file_section) || attrs.left % size)
 		die("%s is damaged: its list of events has an impossible size", file->path);
 
-	file->nr_attrs = attrs.left / size;
-	file->attrs = xcalloc(file->nr_attrs, sizeof(*file->attrs));
-	file->timed = true;
-	for (size_t i = 0; i < file->nr_attrs; i++) {
-		struct cursor part = take_bytes(&attrs, size - sizeof(struct file_section));
-		struct perf_event_attr *attr = &file->attrs[i];
+	while (attrs.left) {
+		struct cursor attr = take_bytes(&attrs, size - sizeof(struct file_section));
 		struct file_section where;
 
-		take(&part, attr, min_u64(part.left, sizeof(*attr)));
-		file->timed &= !!(sample_id_fields(attr) & PERF_SAMPLE_TIME);
-
 		take(&attrs, &where, sizeof(where));
-		part = section(file, where, "event IDs");
-		if (file->nr_ids + part.left / sizeof(u64) > file->whole.left / sizeof(u64))
-			die("%s is damaged: it lists more event IDs than it can hold", file->path);
-		while (part.left >= sizeof(u64))
-			*APPEND(file->ids, file->nr_ids) =
-				(struct event_id){ take_u64(&part), attr };
+		add_event(file, attr, section(file, where, "event IDs"));
 	}
-	sort(file->ids, file->nr_ids, sizeof(*file->ids), compare_ids);
 }
 
 static void read_features(struct perf_file *file, const struct file_header *header)
@@ -128,7 +98,6 @@ static void read_features(struct perf_file *file, const struct file_header *head
 		struct file_section where;
 		struct cursor table;
 
-		file->features[i].at = file->whole.at;
 		if (!(header->features[i / 64] & BIT_ULL(i % 64)))
 			continue;
 		table = section(file, entry, "trailer");
@@ -138,43 +107,149 @@ static void read_features(struct perf_file *file, const struct file_header *head
 	}
 }
 
+/* Two kinds of record are followed by bytes that their size leaves out. */
+static void take_whole_record(const struct perf_file *file, struct cursor *data,
+			      struct record *record)
+{
+	struct cursor body;
+
+	*record = (struct record){ .pid = NO_TID, .tid = NO_TID, .cpu = NO_CPU };
+	record->position = data->at - file->whole.at;
+	record->time = record->position;
+	record->body = take_record(data, &record->header);
+
+	body = record->body;
+	if (record->header.type == RECORD_AUXTRACE)
+		record->trace = take_bytes(data, take_u64(&body));
+	else if (record->header.type == RECORD_TRACING_DATA)
+		take_bytes(data, take_u32(&body));
+
+	if (record->position / RELEASE_BYTES != (data->at - file->whole.at) / RELEASE_BYTES)
+		perf_file_release(file);
+}
+
+static void read_piped_record(struct perf_file *file, struct record *record)
+{
+	struct cursor *body = &record->body, attr = *body;
+	u64 feature;
+
+	switch (record->header.type) {
+	case RECORD_ATTR:
+		take_u32(&attr);
+		attr = take_bytes(body, take_u32(&attr) ?: PERF_ATTR_SIZE_VER0);
+		add_event(file, attr, *body);
+		break;
+	case RECORD_FEATURE:
+		feature = take_u64(body);
+		if (feature < FEATURE_LIMIT)
+			file->features[feature] = *body;
+		break;
+	case RECORD_BUILD_ID:
+		put(&file->piped_build_ids, file->whole.at + record->position, record->header.size);
+		break;
+	default:
+		break;
+	}
+	perf_file_check(file, record);
+}
+
+/* A pipe has its header and trailer among the records, and may end anywhere. */
+static void read_pipe(struct perf_file *file)
+{
+	struct cursor data = file->whole;
+	struct record record;
+
+	take_bytes(&data, PERF_PIPE_HEADER_SIZE);
+	file->data = data;
+	while (data.left) {
+		take_whole_record(file, &data, &record);
+		if (data.overrun) {
+			tell("%s is cut short or damaged at byte %llu; what comes before is used",
+			     file->path, record.position);
+			file->data.left = record.position - PERF_PIPE_HEADER_SIZE;
+			break;
+		}
+		read_piped_record(file, &record);
+	}
+	if (file->piped_build_ids.size)
+		file->features[FEATURE_BUILD_ID] = (struct cursor){
+			.at = file->piped_build_ids.bytes,
+			.left = file->piped_build_ids.size,
+		};
+}
+
+/* The list repeats each event's attributes and IDs around its name. */
+static void name_events(struct perf_file *file)
+{
+	struct cursor list = file->features[FEATURE_EVENT_NAMES];
+	u32 count = take_u32(&list), attr_size = take_u32(&list);
+
+	for (size_t i = 0; i < file->nr_events; i++) {
+		struct cursor text;
+		const char *name;
+		u64 nr_ids;
+
+		take_bytes(&list, attr_size);
+		nr_ids = take_u32(&list);
+		text = take_bytes(&list, take_u32(&list));
+		take_bytes(&list, nr_ids * sizeof(u64));
+		name = take_string(&text);
+		file->events[i].name = i < count && *name ? xasprintf("%s", name) :
+							    xasprintf("event%zu", i);
+	}
+}
+
 void perf_file_open(struct perf_file *file, const char *path)
 {
 	struct file_header header;
 
-	*file = (struct perf_file){ .path = path };
-	map_file(file);
-	read_header(file, &header);
-	read_attrs(file, &header);
-	file->data = section(file, header.data, "records");
-	read_features(file, &header);
+	*file = (struct perf_file){ .path = path, .timed = true };
+	perf_file_map(file);
+	for (size_t i = 0; i < FEATURE_LIMIT; i++)
+		file->features[i].at = file->whole.at;
+
+	if (read_header(file, &header)) {
+		read_attrs(file, &header);
+		file->data = section(file, header.data, "records");
+		read_features(file, &header);
+	} else {
+		read_pipe(file);
+	}
+	if (!file->nr_events)
+		die("%s is cut short or damaged: it lists no events", file->path);
+	sort(file->ids, file->nr_ids, sizeof(*file->ids), compare_ids);
+	name_events(file);
 }
 
 void perf_file_close(struct perf_file *file)
 {
 	munmap((void *)file->whole.at, file->whole.left);
-	free(file->attrs);
+	for (size_t i = 0; i < file->nr_events; i++)
+		free(file->events[i].name);
+	free(file->events);
 	free(file->ids);
+	free(file->piped_build_ids.bytes);
+	free(file->kcore_dir);
 }
 
-void perf_file_release(const struct perf_file *file)
+const struct event_id *perf_file_id(const struct perf_file *file, u64 id)
 {
-	if (file->whole.left)
-		madvise((void *)file->whole.at, file->whole.left, MADV_DONTNEED);
+	const struct event_id key = { .id = id };
+
+	return file->nr_ids ? bsearch(&key, file->ids, file->nr_ids, sizeof(key), compare_ids) :
+			      NULL;
 }
 
 /* Events that differ in their fields end each record with their ID. */
 static const struct perf_event_attr *record_attr(const struct perf_file *file, struct cursor body)
 {
-	const struct event_id *found;
-	struct event_id key;
+	const struct event_id *found = NULL;
 
-	if (!file->nr_ids || !(sample_id_fields(file->attrs) & PERF_SAMPLE_IDENTIFIER))
-		return file->attrs;
-	take_bytes(&body, body.left - sizeof(u64));
-	key.id = take_u64(&body);
-	found = bsearch(&key, file->ids, file->nr_ids, sizeof(key), compare_ids);
-	return found ? found->attr : file->attrs;
+	if (sample_id_fields(&file->events->attr) & PERF_SAMPLE_IDENTIFIER) {
+		take_bytes(&body, body.left - sizeof(u64));
+		found = perf_file_id(file, take_u64(&body));
+	}
+	return &file->events[found ? found->event : 0].attr;
 }
 
 static void take_sample_id(const struct perf_file *file, struct record *record)
@@ -208,22 +283,11 @@ bool perf_file_next(const struct perf_file *file, struct cursor *data, struct re
 	if (!data->left)
 		return false;
 
-	*record = (struct record){ .pid = NO_TID, .tid = NO_TID, .cpu = NO_CPU };
-	record->position = data->at - file->whole.at;
-	record->time = record->position;
-	record->body = take_record(data, &record->header);
+	take_whole_record(file, data, record);
 	type = record->header.type;
-
-	if (type == RECORD_AUXTRACE) {
-		struct cursor body = record->body;
-
-		record->trace = take_bytes(data, take_u64(&body));
-	}
 	if (data->overrun)
 		die("%s is damaged: the record at byte %llu has an impossible size", file->path,
 		    record->position);
-	if (record->position / RELEASE_BYTES != (data->at - file->whole.at) / RELEASE_BYTES)
-		perf_file_release(file);
 	if (type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2)
 		die("%s is compressed, which is not supported; record without -z", file->path);
 	if (type < RECORD_FIRST_USER && type != PERF_RECORD_SAMPLE)

@@ -6,13 +6,26 @@
 #include "perfdata/bytes.h"
 #include "perfdata/format.h"
 
+struct event {
+	struct perf_event_attr attr;
+	char *name;
+};
+
+/* One instance of an event, on a CPU or a thread. */
+struct event_id {
+	u64 id;
+	size_t event;
+};
+
 struct perf_file {
 	const char *path;
+	char *kcore_dir;		/* if the recording is a directory that has one */
 	struct cursor whole;
 	struct cursor data;
 	struct cursor features[FEATURE_LIMIT];
-	struct perf_event_attr *attrs;
-	size_t nr_attrs;
+	struct buffer piped_build_ids;
+	struct event *events;
+	size_t nr_events;
 	struct event_id *ids;
 	size_t nr_ids;
 	bool timed;			/* every event's records carry a time */
@@ -27,8 +40,11 @@ struct record {
 	u64 time;			/* the position, in a file without times */
 };
 
+/* @path may also be a directory, a pipe, or "-" for the standard input. */
 void perf_file_open(struct perf_file *file, const char *path);
 void perf_file_close(struct perf_file *file);
+/* The part of opening that sets file->whole and file->kcore_dir. */
+void perf_file_map(struct perf_file *file);
 
 /* Reading this much of a file should be followed by perf_file_release(). */
 #define RELEASE_BYTES	BIT_ULL(21)
@@ -40,6 +56,8 @@ bool perf_file_next(const struct perf_file *file, struct cursor *data, struct re
 /* To be called after taking fields from a record's body. */
 void perf_file_check(const struct perf_file *file, const struct record *record);
 
+/* NULL if the file does not list @id. */
+const struct event_id *perf_file_id(const struct perf_file *file, u64 id);
 /* The build ID noted for @path, of size 0 if there is none. */
 struct build_id perf_file_build_id(const struct perf_file *file, const char *path);
 const char *perf_file_string(const struct perf_file *file, enum feature feature);

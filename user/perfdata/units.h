@@ -9,11 +9,19 @@
 #define TRCCONFIGR_CCI		BIT_ULL(4)
 #define TRCCONFIGR_CID		BIT_ULL(6)
 #define TRCCONFIGR_VMID		BIT_ULL(7)
+#define TRCCONFIGR_COND		(7ULL << 8)
 #define TRCCONFIGR_TS		BIT_ULL(11)
 #define TRCCONFIGR_RS		BIT_ULL(12)
+#define TRCCONFIGR_QE		(3ULL << 13)
 #define TRCCONFIGR_VMIDOPT	BIT_ULL(15)
 
+#define TRCIDR1_VERSION(idr1)	((idr1) >> 4 & 0xff)
+#define TRCIDR2_WFXMODE		BIT_ULL(31)
+#define ETM_VERSION_4_3		0x43
+
 #define TRACE_ID_MASK		0x7f
+#define TRACE_IDS		128
+#define FIRST_RESERVED_ID	0x70
 
 /* In the order of the file. Only an ETE has UNIT_DEVARCH. */
 enum unit_value {

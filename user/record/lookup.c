@@ -1,33 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <errno.h>
 
 #include "record/lookup.h"
 
-#define KALLSYMS	"/proc/kallsyms"
-
-/* Each line is "ADDRESS TYPE NAME", and then perhaps a module. */
 static void read_kernel(struct image *image)
 {
-	FILE *file = fopen(KALLSYMS, "re");
-	char *line = NULL, *rest;
-	size_t room = 0;
+	struct kallsyms symbols = { .file = fopen(KALLSYMS, "re") };
 
-	if (!file)
+	if (!symbols.file)
 		die("--filter: cannot read " KALLSYMS ": %s", strerror(errno));
-	while (getline(&line, &room, file) > 0) {
-		u64 address = strtoull(line, &rest, 16);
-
-		if (!address || strlen(rest) < sizeof(" T ") || !strchr("tTwW", rest[1]))
-			continue;
-		rest[strcspn(rest, "\t\n")] = '\0';
+	while (kallsyms_next(&symbols))
 		*APPEND(image->symbols, image->nr_symbols) = (struct symbol){
-			address, address, xasprintf("%s", rest + strlen(" T ")),
-			isupper((u8)rest[1]) ? RANK_GLOBAL : 0,
+			symbols.address, symbols.address, xasprintf("%s", symbols.name),
+			symbols.global ? RANK_GLOBAL : 0,
 		};
-	}
-	free(line);
-	fclose(file);
+	kallsyms_close(&symbols);
 	if (!image->nr_symbols)
 		die("--filter: " KALLSYMS " hides its addresses; see kernel.kptr_restrict");
 }

@@ -4,8 +4,7 @@
 #define CORETAP_LOOKUP_H
 
 #include "decode/image.h"
-
-#define KERNEL_NAME	"[kernel]"
+#include "util/kallsyms.h"
 
 /* Its symbols are sorted, with aliases. Those of KERNEL_NAME have addresses, not offsets. */
 struct image *lookup_open(const char *path);

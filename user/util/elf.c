@@ -6,6 +6,8 @@
 
 #include "util/elf.h"
 
+#define NOTE_ALIGN(size)	(((u64)(size) + 3) & ~3ULL)
+
 Elf *elf_open(const char *path)
 {
 	struct stat status;
@@ -55,38 +57,52 @@ Elf *elf_open_vdso(void)
 	return elf;
 }
 
-static bool find_build_id_note(Elf_Data *notes, struct build_id *id)
+bool find_build_id_note(const void *notes, size_t size, struct build_id *id)
 {
-	const char *bytes = notes->d_buf;
-	size_t at = 0, name, value;
 	GElf_Nhdr note;
 
-	while ((at = gelf_getnote(notes, at, &note, &name, &value))) {
+	for (u64 at = 0, value; at + sizeof(note) <= size; at = value + NOTE_ALIGN(note.n_descsz)) {
+		const u8 *name = (const u8 *)notes + at + sizeof(note);
+
+		memcpy(&note, name - sizeof(note), sizeof(note));
+		value = at + sizeof(note) + NOTE_ALIGN(note.n_namesz);
+		if (value + note.n_descsz > size)
+			break;
 		if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof("GNU") ||
-		    memcmp(bytes + name, "GNU", sizeof("GNU")) != 0)
+		    memcmp(name, "GNU", sizeof("GNU")) != 0)
 			continue;
 		id->size = min_u64(note.n_descsz, BUILD_ID_MAX);
-		memcpy(id->bytes, bytes + value, id->size);
+		memcpy(id->bytes, (const u8 *)notes + value, id->size);
 		return true;
 	}
 	return false;
 }
 
+static bool find_build_id_at(Elf *elf, u64 offset, u64 size, struct build_id *id)
+{
+	size_t file_size = 0;
+	const char *file = elf_rawfile(elf, &file_size);
+
+	return offset < file_size && size <= file_size - offset &&
+	       find_build_id_note(file + offset, size, id);
+}
+
+/* A kernel module has no segments, and a stripped binary may have no sections. */
 struct build_id elf_build_id(Elf *elf)
 {
 	struct build_id id = {};
+	Elf_Scn *section = NULL;
 	GElf_Phdr segment;
+	GElf_Shdr header;
 
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		Elf_Data *notes;
-
-		if (segment.p_type != PT_NOTE)
-			continue;
-		notes = elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz,
-					     segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
-		if (notes && find_build_id_note(notes, &id))
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_NOTE &&
+		    find_build_id_at(elf, segment.p_offset, segment.p_filesz, &id))
+			return id;
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header))
+		if (header.sh_type == SHT_NOTE &&
+		    find_build_id_at(elf, header.sh_offset, header.sh_size, &id))
 			break;
-	}
 	return id;
 }
 

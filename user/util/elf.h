@@ -24,6 +24,7 @@ Elf *elf_open(const char *path);
 /* The vdso of this process, or NULL. */
 Elf *elf_open_vdso(void);
 
+bool find_build_id_note(const void *notes, size_t size, struct build_id *id);
 struct build_id elf_build_id(Elf *elf);
 struct build_id_text build_id_text(const struct build_id *id);
 

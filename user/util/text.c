@@ -33,10 +33,10 @@ static int printable_length(const char *text)
 	return length;
 }
 
-static void print_escaped(FILE *out, const char *text, bool json)
+static void print_escaped(FILE *out, const char *text, bool json, const char *reserved)
 {
 	while (*text) {
-		int length = printable_length(text);
+		int length = strchr(reserved, *text) ? 0 : printable_length(text);
 
 		if (!length)
 			fprintf(out, json ? "\\u%04x" : "\\x%02x", (u8)*text++);
@@ -49,13 +49,18 @@ static void print_escaped(FILE *out, const char *text, bool json)
 
 void print_text(FILE *out, const char *text)
 {
-	print_escaped(out, text, false);
+	print_escaped(out, text, false, "");
+}
+
+void print_field(FILE *out, const char *text, const char *reserved)
+{
+	print_escaped(out, text, false, reserved);
 }
 
 void print_json_string(FILE *out, const char *text)
 {
 	putc('"', out);
-	print_escaped(out, text, true);
+	print_escaped(out, text, true, "");
 	putc('"', out);
 }
 
@@ -64,6 +69,7 @@ static __printf(1, 0) void vtell(const char *format, va_list args)
 	char line[8192];
 
 	vsnprintf(line, sizeof(line), format, args);
+	progress_hide();
 	fflush(stdout);
 	fputs("coretap: ", stderr);
 	print_text(stderr, line);

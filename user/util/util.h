@@ -14,6 +14,7 @@ typedef __u8 u8;
 typedef __u16 u16;
 typedef __u32 u32;
 typedef __u64 u64;
+typedef __s64 s64;
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define BIT_ULL(bit)		(1ULL << (bit))
@@ -36,6 +37,12 @@ static inline u64 max_u64(u64 a, u64 b)
 static inline int compare_u64(u64 a, u64 b)
 {
 	return (a > b) - (a < b);
+}
+
+/* For counters that threads share. Returns the sum. */
+static inline u64 add_shared(u64 *counter, u64 amount)
+{
+	return __atomic_add_fetch(counter, amount, __ATOMIC_RELAXED);
 }
 
 static inline const char *plural(u64 count)
@@ -62,7 +69,13 @@ __printf(1, 2) __noreturn void die_usage(const char *format, ...);
 
 /* Print a name that came from outside, so that it stays text. */
 void print_text(FILE *out, const char *text);
+/* The same, with the characters of @reserved escaped too. */
+void print_field(FILE *out, const char *text, const char *reserved);
 void print_json_string(FILE *out, const char *text);
+
+/* On a terminal, a line that shows how far a long job has got. Messages remove it. */
+void progress_show(u64 done, u64 total);
+void progress_hide(void);
 
 /* Parse a whole string as a decimal number, or as hex after "0x". */
 bool parse_u64(const char *text, u64 *value);

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel rewrites its own text at boot and whenever a static key changes,
+ * so only a copy of its memory is exact. That is preferred to any file.
+ */
+#include <errno.h>
+
+#include "decode/kernel.h"
+#include "util/kallsyms.h"
+
+struct kernel_symbol {
+	struct symbol symbol;	/* by address */
+	struct image *image;
+};
+
+void kernel_init(struct kernel *kernel, struct images *images, const char *vmlinux)
+{
+	*kernel = (struct kernel){ .image = images_get(images, KERNEL_NAME, NULL) };
+	kernel->image->kernel = true;
+	kernel->image->file = vmlinux;
+}
+
+static void add_mapping(struct kernel *kernel, struct mapping mapping)
+{
+	*APPEND(kernel->space.mappings, kernel->space.nr_mappings) = mapping;
+}
+
+static void open_kcore(struct image *kcore, const char *directory)
+{
+	char *path = xasprintf("%s/kcore", directory);
+
+	kcore->elf = elf_open(path);
+	if (!kcore->elf && errno != ENOEXEC)
+		die("cannot open %s: %s", path, strerror(errno));
+	if (!kcore->elf || !image_read_segments(kcore))
+		die("%s is damaged: it holds no code", path);
+	free(path);
+}
+
+static struct image *kcore_image(struct kernel *kernel, struct images *images, const char *name)
+{
+	char *path = xasprintf("%s", name);
+	struct image *image = images_get(images, path, NULL);
+
+	*APPEND(kernel->names.all, kernel->names.count) = path;
+	if (image->elf || image->problem)
+		return kernel->image;
+	image->kernel = true;
+	image->looked_for = true;
+	image->bytes = kernel->kcore.bytes;
+	image->size = kernel->kcore.size;
+	return image;
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct kernel_symbol *a = left, *b = right;
+
+	return compare_u64(a->symbol.start, b->symbol.start);
+}
+
+static struct kernel_symbol *read_symbols(struct kernel *kernel, struct images *images,
+					  size_t *count)
+{
+	char *path = xasprintf("%s/kallsyms", images->file->kcore_dir);
+	struct kallsyms symbols = { .file = fopen(path, "re") };
+	struct image *image = kcore_image(kernel, images, KERNEL_NAME);
+	struct kernel_symbol *all = NULL;
+
+	if (!symbols.file)
+		die("cannot open %s: %s", path, strerror(errno));
+	while (kallsyms_next(&symbols)) {
+		if (strcmp(symbols.module, image->path) != 0)
+			image = kcore_image(kernel, images, symbols.module);
+		*APPEND(all, *count) = (struct kernel_symbol){
+			{ symbols.address, symbols.address, xasprintf("%s", symbols.name),
+			  symbols.global ? RANK_GLOBAL : 0 },
+			image,
+		};
+	}
+	kallsyms_close(&symbols);
+	free(path);
+	sort(all, *count, sizeof(*all), compare_symbols);
+	return all;
+}
+
+/* A segment is cut wherever its symbols change to another module's. */
+static void map_segment(struct kernel *kernel, const GElf_Phdr *segment,
+			const struct kernel_symbol *symbols, size_t count)
+{
+	struct mapping part = {
+		.start = segment->p_vaddr,
+		.bias = segment->p_vaddr - segment->p_offset,
+	};
+
+	for (const struct kernel_symbol *next = symbols; next < symbols + count; next++) {
+		u64 address = next->symbol.start;
+
+		if (address - segment->p_vaddr >= segment->p_filesz)
+			continue;
+		if (part.image && part.image != next->image) {
+			part.end = address;
+			add_mapping(kernel, part);
+			part.start = address;
+		}
+		part.image = next->image;
+		*APPEND(part.image->symbols, part.image->nr_symbols) = (struct symbol){
+			address - part.bias, address - part.bias,
+			xasprintf("%s", next->symbol.name), next->symbol.rank,
+		};
+	}
+	part.image = part.image ?: kernel->image;
+	part.end = segment->p_vaddr + segment->p_filesz;
+	add_mapping(kernel, part);
+}
+
+static void load_kcore(struct kernel *kernel, struct images *images)
+{
+	struct kernel_symbol *symbols;
+	size_t count = 0;
+
+	open_kcore(&kernel->kcore, images->file->kcore_dir);
+	symbols = read_symbols(kernel, images, &count);
+	for (size_t i = 0; i < kernel->kcore.nr_segments; i++)
+		map_segment(kernel, &kernel->kcore.segments[i], symbols, count);
+	for (size_t i = 0; i < count; i++)
+		free(symbols[i].symbol.name);
+	free(symbols);
+}
+
+/* How far from its link address the kernel ran. */
+static u64 find_slide(const struct tasks *tasks, struct image *image)
+{
+	u64 address;
+
+	if (!tasks->kernel_symbol) {
+		tell("the recording does not say where the kernel was, so its link address is used");
+		return 0;
+	}
+	if (!symbols_address(image, *tasks->kernel_symbol ? tasks->kernel_symbol : "_text",
+			     &address))
+		die("%s lacks the symbol that places the kernel, '%s'; is it stripped?",
+		    image->file ?: "the kernel's image", tasks->kernel_symbol);
+	return tasks->kernel_address - address;
+}
+
+static void load_files(struct kernel *kernel, struct tasks *tasks)
+{
+	struct image *image = kernel->image;
+	u64 slide;
+
+	for (size_t i = 0; i < tasks->kernel.nr_mappings; i++)
+		add_mapping(kernel, tasks->kernel.mappings[i]);
+	if (!image_load(tasks->images, image))
+		return;
+
+	slide = find_slide(tasks, image);
+	for (size_t i = 0; i < image->nr_segments; i++) {
+		const GElf_Phdr *segment = &image->segments[i];
+		u64 start = segment->p_vaddr + slide;
+
+		add_mapping(kernel, (struct mapping){
+			.start = start,
+			.end = start + segment->p_filesz,
+			.bias = start - segment->p_offset,
+			.image = image,
+		});
+	}
+}
+
+static int compare_mappings(const void *left, const void *right)
+{
+	const struct mapping *a = left, *b = right;
+
+	return compare_u64(a->start, b->start) ?: compare_u64(a->end, b->end);
+}
+
+void kernel_load(struct kernel *kernel, struct tasks *tasks)
+{
+	struct space *space = &kernel->space;
+
+	if (tasks->images->file->kcore_dir)
+		load_kcore(kernel, tasks->images);
+	else
+		load_files(kernel, tasks);
+
+	/* The size of a module includes its data, which may lie elsewhere. */
+	sort(space->mappings, space->nr_mappings, sizeof(*space->mappings), compare_mappings);
+	for (size_t i = 1; i < space->nr_mappings; i++)
+		space->mappings[i - 1].end = min_u64(space->mappings[i - 1].end,
+						     space->mappings[i].start);
+}
+
+void kernel_free(struct kernel *kernel)
+{
+	elf_end(kernel->kcore.elf);
+	free(kernel->kcore.segments);
+	free(kernel->space.mappings);
+	names_free(&kernel->names);
+}
+
+struct mapping kernel_find(const struct kernel *kernel, u64 address)
+{
+	struct mapping hole = { .start = KERNEL_START, .end = ~0ULL, .image = kernel->image };
+	const struct mapping *mappings = kernel->space.mappings;
+	size_t low = 0, high = kernel->space.nr_mappings;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (mappings[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (low && address < mappings[low - 1].end)
+		return mappings[low - 1];
+
+	if (low)
+		hole.start = max_u64(hole.start, mappings[low - 1].end);
+	if (low < kernel->space.nr_mappings)
+		hole.end = mappings[low].start;
+	return hole;
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counting what a result lacks, and summing it up. */
+#include "decode/recording.h"
+
+#define MAX_LISTED	8
+
+const char *gap_cause(enum gap_kind kind)
+{
+	static const char * const causes[GAP_KINDS] = {
+		[GAP_FLAGGED] = "the driver lost trace, as a sink or the ring was full",
+		[GAP_MISSING] = "the trace of an AUX record is not in the file",
+		[GAP_OVERFLOW] = "the trace unit's FIFO overflowed",
+		[GAP_DAMAGE] = "the trace is damaged",
+		[GAP_STRANGER] = "the trace has an ID that no CPU was recorded with",
+	};
+
+	return causes[kind];
+}
+
+u64 *recording_gaps_of(const struct recording *recording, u32 cpu)
+{
+	const struct units *units = &recording->units;
+	const struct unit *unit = units_find(units, cpu);
+
+	return recording->losses.gaps[unit ? (size_t)(unit - units->all) : units->count];
+}
+
+u64 recording_gaps(const struct recording *recording, enum gap_kind kind)
+{
+	u64 count = 0;
+
+	for (size_t i = 0; i <= recording->units.count; i++)
+		count += recording->losses.gaps[i][kind];
+	return count;
+}
+
+u64 recording_all_gaps(const struct recording *recording)
+{
+	u64 count = 0;
+
+	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
+		count += recording_gaps(recording, kind);
+	return count;
+}
+
+const char *image_lack(const struct image *image)
+{
+	return image->problem ?: "the address is outside its code";
+}
+
+/* Takes over @item. */
+static void list_item(char **list, unsigned int *count, char *item)
+{
+	if ((*count)++ <= MAX_LISTED)
+		join(list, ", ", *count > MAX_LISTED ? "..." : item);
+	free(item);
+}
+
+char *recording_ids(const struct recording *recording)
+{
+	unsigned int count = 0;
+	char *list = NULL;
+
+	for (size_t i = 0; i < recording->units.count; i++) {
+		const struct unit *unit = &recording->units.all[i];
+
+		list_item(&list, &count,
+			  xasprintf("%#llx for CPU%u", unit->values[UNIT_TRACE_ID], unit->cpu));
+	}
+	return list;
+}
+
+static void tell_gaps(const struct recording *recording, enum gap_kind kind)
+{
+	u64 total = recording_gaps(recording, kind);
+	unsigned int count = 0;
+	char *list = NULL;
+
+	for (size_t i = 0; i < recording->units.count; i++)
+		if (recording->losses.gaps[i][kind])
+			list_item(&list, &count,
+				  xasprintf("%llu on CPU%u", recording->losses.gaps[i][kind],
+					    recording->units.all[i].cpu));
+	if (total)
+		tell("%llu gap%s: %s%s%s%s%s", total, plural(total), gap_cause(kind),
+		     list ? " (" : "", list ?: "", list ? ")" : "",
+		     kind >= GAP_DAMAGE ? "; see 'coretap check'" : "");
+	free(list);
+}
+
+static void tell_strangers(const struct recording *recording)
+{
+	char *expected = recording_ids(recording), *list = NULL;
+	unsigned int count = 0;
+
+	for (unsigned int id = 0; id < TRACE_IDS; id++)
+		if (recording->losses.strangers[id])
+			list_item(&list, &count, xasprintf("%#x", id));
+	if (list)
+		tell("there is trace with ID %s, but the recording says %s", list, expected);
+	free(expected);
+	free(list);
+}
+
+void recording_tell_losses(const struct recording *recording)
+{
+	const struct losses *losses = &recording->losses;
+
+	progress_hide();
+	for (size_t i = 0; i < recording->images.count; i++) {
+		const struct image *image = recording->images.all[i];
+
+		if (image->misses)
+			tell("%s: not decoded at %llu place%s, such as %#llx: %s", image->path,
+			     image->misses, plural(image->misses), image->lowest_miss,
+			     image_lack(image));
+	}
+	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
+		tell_gaps(recording, kind);
+	tell_strangers(recording);
+	if (losses->lost_records)
+		tell("%llu side-band record%s lost: trace may be missing or misattributed",
+		     losses->lost_records, plural(losses->lost_records));
+	if (losses->inferred_mappings)
+		tell("%llu mapping%s replaced other code at a moment that had to be inferred",
+		     losses->inferred_mappings, plural(losses->inferred_mappings));
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The samples of the events that were recorded beside the trace. */
+#ifndef CORETAP_SAMPLE_H
+#define CORETAP_SAMPLE_H
+
+#include "perfdata/reader.h"
+
+/* A field that the event lacks is 0, or NO_TID or NO_CPU. */
+struct sample {
+	const struct event *event;
+	u32 pid, tid, cpu;
+	u64 time;		/* as in struct record */
+	u64 ip, address;
+	u64 period;		/* how many events it stands for */
+	u64 data_page_size, code_page_size;
+};
+
+/*
+ * Calls @visit for each sample, in the order of the file. One that reads a
+ * group's counters is a sample of each of them, with its rise as the period.
+ */
+void samples_visit(const struct perf_file *file,
+		   void (*visit)(void *context, const struct sample *sample), void *context);
+
+#endif /* CORETAP_SAMPLE_H */

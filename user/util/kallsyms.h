@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The text symbols in /proc/kallsyms, or in a copy of it. */
+#ifndef CORETAP_KALLSYMS_H
+#define CORETAP_KALLSYMS_H
+
+#include "util/util.h"
+
+#define KALLSYMS	"/proc/kallsyms"
+#define KERNEL_NAME	"[kernel]"
+
+/* It starts out with only @file set. The strings last until the next symbol. */
+struct kallsyms {
+	FILE *file;
+	char *line;
+	size_t room;
+
+	u64 address;
+	const char *name;
+	const char *module;	/* in brackets, or KERNEL_NAME */
+	bool global;
+};
+
+/* Passes over symbols whose address is hidden. */
+bool kallsyms_next(struct kallsyms *symbols);
+void kallsyms_close(struct kallsyms *symbols);
+
+#endif /* CORETAP_KALLSYMS_H */
