@@ -194,7 +194,8 @@ expect_calls()
 	expect_equal "calls of tick() that $1 decodes from $2" "$calls" "${3:-$all_calls}"
 }
 
-# expect_levels FILE LEVELS: the exception levels in its first context packets.
+# expect_levels FILE LEVELS: the exception levels in its first context packets,
+# or in as many as it takes to find two that are wanted.
 # A kernel at EL2 counts as EL1.
 expect_levels()
 {
@@ -202,9 +203,9 @@ expect_levels()
 
 	# Reading only the start ends the decoder with SIGPIPE.
 	levels=$({ coretap script -i "$1" --show packets || true; } |
-		 awk 'match($0, /[ ,]EL[0-2]/) {
+		 awk -v both="${2/#EL?}" 'match($0, /[ ,]EL[0-2]/) {
 			seen[substr($0, RSTART + 3, 1) == "0" ? "EL0" : "EL1"]
-			if (++contexts == 20)
+			if (++contexts >= 20 && (!both || length(seen) == 2))
 				exit
 		      }
 		      END { for (level in seen) print level }' | sort | paste -s -d ' ')

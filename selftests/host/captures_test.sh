@@ -67,6 +67,48 @@ kernel_packets_and_loss()
 	refuses 'no image of the kernel' "$data"
 }
 
+simpleperf_with_binaries()
+{
+	capture "simpleperf/$1"
+	needs "${images:+$images/simpleperf}" "needs simpleperf's binaries in CORETAP_TEST_IMAGES"
+	run 0 "${@:2}" -i "$data" --symfs "$images/simpleperf"
+}
+
+simpleperf_framed_and_raw()
+{
+	local file
+
+	for file in perf_etm.data perf_with_unformatted_trace.data; do
+		simpleperf_with_binaries $file report --json
+		same "$(json 'r["instructions"], r["gaps"]')" "944 0"
+		run 0 script -i "$data" --show packets
+		says out I_ATOM
+	done
+}
+
+kernel_module_from_its_file()
+{
+	simpleperf_with_binaries perf_kernel.data script --show calls
+	says out ' __cfi_check \(rq_stats.ko\)'
+	says out ' rq_stats_wakeup_callback \(rq_stats.ko\)'
+}
+
+both_decoders_agree()
+{
+	local file
+
+	sort_with_binaries report --json
+	mv out fast
+	sort_with_binaries report --json --full-decoder
+	diff fast out
+	for file in perf_etm.data perf_with_unformatted_trace.data perf_kernel.data; do
+		simpleperf_with_binaries $file report --json
+		mv out fast
+		simpleperf_with_binaries $file report --json --full-decoder
+		diff fast out
+	done
+}
+
 missing_trace()
 {
 	capture simpleperf/perf_with_missing_aux_data.data
@@ -80,4 +122,7 @@ run_cases \
 	sort_instructions \
 	sort_branches \
 	kernel_packets_and_loss \
+	simpleperf_framed_and_raw \
+	kernel_module_from_its_file \
+	both_decoders_agree \
 	missing_trace

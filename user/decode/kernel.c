@@ -22,6 +22,7 @@ void kernel_init(struct kernel *kernel, struct images *images, const char *vmlin
 
 static void add_mapping(struct kernel *kernel, struct mapping mapping)
 {
+	mapping.entered = true;
 	*APPEND(kernel->space.mappings, kernel->space.nr_mappings) = mapping;
 }
 
@@ -149,8 +150,14 @@ static void load_files(struct kernel *kernel, struct tasks *tasks)
 	struct image *image = kernel->image;
 	u64 slide;
 
-	for (size_t i = 0; i < tasks->kernel.nr_mappings; i++)
-		add_mapping(kernel, tasks->kernel.mappings[i]);
+	for (size_t i = 0; i < tasks->kernel.nr_mappings; i++) {
+		struct mapping module = tasks->kernel.mappings[i];
+
+		/* A PLT may come first, which is not in the file. */
+		if (image_load(tasks->images, module.image))
+			module.start += module.image->segments->p_offset;
+		add_mapping(kernel, module);
+	}
 	if (!image_load(tasks->images, image))
 		return;
 

@@ -20,7 +20,7 @@ void kernel_init(struct kernel *kernel, struct images *images, const char *vmlin
 void kernel_load(struct kernel *kernel, struct tasks *tasks);
 void kernel_free(struct kernel *kernel);
 
-/* The mapping that covers @address, or else the hole that does. */
+/* The mapping that covers @address, or else the hole that does, which is not "entered". */
 struct mapping kernel_find(const struct kernel *kernel, u64 address);
 
 #endif /* CORETAP_KERNEL_H */

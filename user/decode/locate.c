@@ -180,15 +180,15 @@ static void find_region(struct locator *locator, u64 address, struct region *reg
 		found->entered = true;
 	region->bias = found->bias;
 	region->image = found->image;
-	image_load(&recording->images, found->image);
+	region->has_code = image_load(&recording->images, found->image);
 }
 
 static void find_kernel_region(struct recording *recording, u64 address, struct region *region)
 {
 	struct mapping found = kernel_find(&recording->kernel, address);
 
-	*region = (struct region){ found.start, found.end, found.bias, found.image };
-	image_load(&recording->images, found.image);
+	*region = (struct region){ found.start, found.end, found.bias, found.image, false };
+	region->has_code = image_load(&recording->images, found.image) && found.entered;
 }
 
 const struct region *locate(struct locator *locator, u64 address)

@@ -11,6 +11,7 @@ struct region {
 	u64 start, end;
 	u64 bias;
 	struct image *image;
+	bool has_code;
 };
 
 struct locator {

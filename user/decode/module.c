@@ -9,8 +9,10 @@
 #include "decode/image.h"
 
 #define BRANCH_IMMEDIATE	0x03ffffffU
+#define PLACEHOLDER_SIZE	1
+#define MIN_PAGE_SIZE		4096
 
-/* The init code lies elsewhere and is soon freed, and the PLT is filled in at load. */
+/* The init code lies elsewhere, and is soon freed. */
 static bool is_core_text(const struct image *image, const GElf_Shdr *section)
 {
 	const char *name = NULL;
@@ -18,14 +20,15 @@ static bool is_core_text(const struct image *image, const GElf_Shdr *section)
 
 	if (!elf_getshdrstrndx(image->elf, &strings))
 		name = elf_strptr(image->elf, strings, section->sh_name);
-	return name && strncmp(name, ".init", strlen(".init")) != 0 && strcmp(name, ".plt") != 0 &&
-	       section->sh_type == SHT_PROGBITS && (section->sh_flags & SHF_EXECINSTR);
+	return name && strncmp(name, ".init", strlen(".init")) != 0 &&
+	       (section->sh_flags & SHF_EXECINSTR);
 }
 
 /* Each segment's p_paddr is the section's index, and its p_offset is its address. */
 static void lay_out(struct image *image, const u8 *file, size_t file_size)
 {
 	Elf_Scn *section = NULL;
+	bool after_plt = false;
 	GElf_Shdr header;
 
 	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header)) {
@@ -33,7 +36,15 @@ static void lay_out(struct image *image, const u8 *file, size_t file_size)
 
 		if (!is_core_text(image, &header) || align > file_size)
 			continue;
-		start = (image->size + align - 1) / align * align;
+		/* The kernel sizes a PLT at load, so only a new page after one is a known place. */
+		if (header.sh_size == PLACEHOLDER_SIZE) {
+			after_plt = true;
+			continue;
+		}
+		if (after_plt && align < MIN_PAGE_SIZE)
+			break;
+		start = (image->size + after_plt + align - 1) / align * align;
+		after_plt = false;
 		if (header.sh_offset > file_size || header.sh_size > file_size - header.sh_offset ||
 		    start + header.sh_size > file_size)
 			continue;

@@ -45,7 +45,7 @@ const struct region *stream_code(struct stream *stream, u64 address, u64 *size)
 	image = region->image;
 	offset = address - region->bias;
 	*size = 0;
-	if (!image->problem && image->a32 == stream->a32 && offset < image->size)
+	if (region->has_code && image->a32 == stream->a32 && offset < image->size)
 		*size = min_u64(region->end - address, image->size - offset);
 	return region;
 }

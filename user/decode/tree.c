@@ -4,6 +4,7 @@
 #include "decode/tree.h"
 
 #define FEED_MAX		0x40000000
+#define DEVARCH_REVISION(value)	((value) >> 16 & 0xf)
 
 /* OpenCSD lists all trees and decoders, without a lock of its own. */
 static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -43,7 +44,7 @@ static ocsd_err_t create_decoder(struct tree *tree, const struct unit *unit, u8 
 	int flags = tree->client.element ? OCSD_CREATE_FLG_FULL_DECODER :
 					   OCSD_CREATE_FLG_PACKET_PROC;
 	const u64 *values = unit->values;
-	const ocsd_etmv4_cfg etm = {
+	ocsd_etmv4_cfg etm = {
 		.reg_idr0 = values[UNIT_IDR0],
 		.reg_idr1 = values[UNIT_IDR1],
 		.reg_idr2 = values[UNIT_IDR2],
@@ -59,8 +60,12 @@ static ocsd_err_t create_decoder(struct tree *tree, const struct unit *unit, u8 
 		etm.reg_configr, etm.reg_traceidr, etm.arch_ver, etm.core_prof,
 	};
 
-	if (unit->ete)
+	if (unit->ete && tree->client.element)
 		return ocsd_dt_create_decoder(tree->handle, OCSD_BUILTIN_DCD_ETE, flags, &ete, id);
+
+	/* Older libraries pass on no packets of an ETE, but do of the same as an "ETMv5". */
+	if (unit->ete)
+		etm.reg_idr1 = (ETE_ARCH_VERSION << 4 | DEVARCH_REVISION(ete.reg_devarch)) << 4;
 	return ocsd_dt_create_decoder(tree->handle, OCSD_BUILTIN_DCD_ETMV4I, flags, &etm, id);
 }
 

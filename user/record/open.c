@@ -39,7 +39,7 @@ static bool spares_other_cpus(const struct perf_event_attr *attr, int error)
 {
 	if (error == ENXIO)
 		return !event_term(attr, "sinkid") || !pmu_is_strict();
-	return error == EBUSY || error == ENODEV;
+	return error == EBUSY || error == ENODEV || error == ENOSPC;
 }
 
 static void refused(struct session *session, const struct ring *ring, enum session_event which,
