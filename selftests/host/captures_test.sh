@@ -90,7 +90,7 @@ kernel_module_from_its_file()
 {
 	simpleperf_with_binaries perf_kernel.data script --show calls
 	says out ' __cfi_check \(rq_stats.ko\)'
-	says out ' rq_stats_wakeup_callback \(rq_stats.ko\)'
+	says out ' wakeup_user \(rq_stats.ko\)'
 }
 
 both_decoders_agree()

@@ -281,7 +281,8 @@ void recording_turn_to(struct recording *recording, const struct chunk *chunk)
 
 	if (before / RELEASE_BYTES != after / RELEASE_BYTES)
 		perf_file_release(&recording->file);
-	if (before / PROGRESS_BYTES != after / PROGRESS_BYTES && !recording->options->quiet)
+	if ((!before || before / PROGRESS_BYTES != after / PROGRESS_BYTES) &&
+	    !recording->options->quiet)
 		progress_show(before, recording->trace_bytes);
 }
 
