@@ -13,6 +13,7 @@ static const struct verb {
 	{ "record", record_main, "trace a command, a process or CPUs into perf.data" },
 	{ "report", report_main, "count instructions and calls in each function" },
 	{ "script", script_main, "print branches, calls, instructions or packets in order" },
+	{ "check", check_main, "find what is wrong with a recording, and name the cause" },
 };
 
 int next_option(int argc, char **argv, const char *letters, const struct option *options,

@@ -1,0 +1,247 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Write NAME.data for each NAME, or NAME-NUMBER, in the arguments: sound trace with one fault."""
+import os
+import random
+import sys
+from struct import pack
+
+from forge import (CID, COLLISION, CYCLES, ID_REGISTERS, OVERFLOW, OVERWRITE, RAW, SYNC, TAKEN,
+                   TIMESTAMPS, VMID, Program, Recording, address, cycles, enter, frames, jump,
+                   stamp, syscall, write_dump)
+
+NOT_TAKEN = b'\xf6'
+BARRIER = b'\xff\xff\xff\x7f' * 4
+EXCLUDE_USER, EXCLUDE_KERNEL = 0x10, 0x20
+KERNEL, LIBRARY, JIT = 0xffff800080010400, 0x7f0000000000, 0x7e0000001000
+PERIODS, LAPS = 8, 20
+
+WORK = 'work: nop; ret'
+loop = Program('loop', 'main: bl work; cbnz x0, main; svc 0', WORK)
+LAP = TAKEN + jump(loop.entry + 4)
+
+
+def period(sync=SYNC, inside=b'', start=None, **context):
+    """work() is called LAPS times, and @inside comes after the first."""
+    return (sync + (start or enter(loop.entry, 7, **context)) + LAP + inside +
+            (TAKEN + LAP) * (LAPS - 1) + NOT_TAKEN + syscall(loop.entry + 12))
+
+
+SOUND = period() * PERIODS
+
+
+def once(fault):
+    """Sound trace, with @fault between two of its periods."""
+    return period() * 4 + fault + period() * 4
+
+
+def started(program=loop, **header):
+    file = Recording(**header)
+    file.exec(1, 7, program)
+    return file
+
+
+def traced(packets=SOUND, flags=0, trace_id=None, **header):
+    file = started(**header)
+    file.trace(10, 7, 0, packets, flags, trace_id)
+    return file
+
+
+def stored(data, flags=0):
+    """The sink wrote @data, whatever that is."""
+    file = started()
+    file.add(11, pack('<QQQ', 0, len(data), flags), 10, 7)
+    file.block(0, data + bytes(-len(data) % 8), 7, 0)
+    return file
+
+
+def added(kind, body):
+    file = traced()
+    file.add(kind, body, 20, 7)
+    return file
+
+
+def excluding(flag, file):
+    """Set a flag of the event, which is at a fixed place in forge's file."""
+    file.write()
+    with open('perf.data', 'r+b') as out:
+        out.seek(104 + 40)
+        out.write(bytes([flag]))
+
+
+def scrambled(data, count):
+    data = bytearray(data)
+    for at in random.sample(range(len(data)), count):
+        data[at] ^= random.randrange(1, 256)
+    return bytes(data)
+
+
+def slipped(distance):
+    """That many bytes are missing from the middle of the buffer."""
+    return stored(FRAMES[:800] + FRAMES[800 + distance:] + FRAMES[:distance])
+
+
+def second_cpu_damaged():
+    file = traced()
+    file.trace(20, 7, 1, once(b'\x08' * 3 + b'\x00\x07'))
+    return file
+
+
+def snapshot():
+    file = started()
+    file.batch(7, [SOUND], OVERWRITE | COLLISION, 90 * 16)
+    return file
+
+
+def dump(packets):
+    write_dump(frames(packets, 0x10))
+    return traced()
+
+
+def rebuilt(keep_id=True):
+    """The conditional branch has become an unconditional one."""
+    file = traced()
+    Program('loop', 'main: bl work; b main; svc 0', WORK)
+    if not keep_id:
+        file.build_ids = b''
+    return file
+
+
+def next_instruction():
+    program = Program('hop', 'main: b 1f; 1: svc 0')
+    file = started(program)
+    file.build_ids = b''
+    file.trace(10, 7, 0, SYNC + enter(program.entry, 7) + NOT_TAKEN + syscall(program.entry + 8))
+    return file
+
+
+def calling(target, inside):
+    """main() calls @target, which sends @inside before it returns, and then work()."""
+    program = Program('caller', 'main: blr x0; bl work; svc 0', WORK)
+    entry = program.entry
+    return started(program), (SYNC + enter(entry, 7) + jump(target) + inside + jump(entry + 4) +
+                              TAKEN + jump(entry + 8) + syscall(entry + 12))
+
+
+def damage_and_no_library():
+    """Forty records on two CPUs. One in ten starts with damage, three of those on CPU0."""
+    library = Program('libgone.so', 'helper: nop; ret')
+    file, packets = calling(LIBRARY + library.entry - library.base, b'')
+    file.mmap(3, 7, library, LIBRARY)
+    os.remove(library.path)
+    for index in range(40):
+        damage = b'' if index % 10 else b'\x08' * 8
+        file.trace(10 + index, 7, index // 30, SYNC + damage + packets[len(SYNC):])
+    return file
+
+
+def jit():
+    file, packets = calling(JIT, TAKEN + NOT_TAKEN + TAKEN)
+    file.add(10, pack('<IIQQQ', 7, 7, JIT, 0x1000, 0) + bytes(32) + b'//anon\0\0', 3, 7, misc=2)
+    file.trace(10, 7, 0, packets)
+    return file
+
+
+def bad_frames():
+    """Frames with flipped bits, a cut one, and then a sound period."""
+    data = bytearray(frames(SOUND, 0x10))
+    for _ in range(40):
+        data[random.randrange(len(data))] ^= 1 << random.randrange(8)
+    return stored(data + frames(b'\x80' * 28 + period(), 0x10) + data[:random.randrange(1, 16)])
+
+
+def add_add_call():
+    program = Program('adder', 'main: add x0, x0, 1; add x0, x0, 2; bl f', 'f: svc 0')
+    file = started(program)
+    file.trace(10, 7, 0, SYNC + enter(program.entry, 7) + TAKEN + syscall(program.entry + 16))
+    return file
+
+
+def q_elements():
+    """The unit can make them, and was not asked to."""
+    file = traced(period(inside=b'\xac\x01') * PERIODS)
+    idr0 = ID_REGISTERS[0]
+    file.data = file.data.replace(pack('<Q', idr0), pack('<Q', idr0 | 3 << 15))
+    return file
+
+
+def trace_info(info):
+    return SYNC[:12] + bytes([0x01, 0x01, info])
+
+
+def in_state(context):
+    """Trace comes on with @context as the information byte of its context."""
+    return b'\x04\x85' + address(loop.entry) + bytes([context])
+
+
+FRAMES = frames(SOUND, 0x10)
+FAULTS = {
+    'sound': traced,
+    'sound_raw': lambda: traced(flags=RAW),
+    'sound_options': lambda: traced(period(trace_info(1), stamp(1) + cycles(9), field=VMID) * 8,
+                                    config=VMID | TIMESTAMPS | CYCLES),
+    'wild_branch': lambda: traced(once(enter(loop.entry + 12, 7) + jump(0x12345678 << 32) +
+                                       b'\x06\x17\x9d' + address(0x12345678 << 32))),
+    'next_instruction': next_instruction,
+    'snapshot': snapshot,
+    'dump': lambda: dump(SOUND),
+
+    'wrap': lambda: traced(TAKEN * 37 + SOUND),
+    'wrapped_dump': lambda: dump(TAKEN * 37 + SOUND),
+    'barrier': lambda: stored(BARRIER + FRAMES),
+    'lost': lambda: traced(flags=COLLISION),
+    'overflow': lambda: traced(once(OVERFLOW) + OVERFLOW),
+    'missing_trace': lambda: added(11, pack('<QQQ', 0x10000, 16, 0)),
+    'lost_records': lambda: added(2, pack('<QQ', 0, 3)),
+    'no_branches': lambda: traced(SYNC * 3),
+
+    'bad_packets': second_cpu_damaged,
+    'noise': lambda: traced(SYNC + scrambled(SOUND, 60)),
+    'burst': lambda: traced(once(random.randbytes(200))),
+    'stray_vmid': lambda: traced(once(period(field=VMID))),
+    'stray_conditional': lambda: traced(period(inside=b'\x43')),
+    'noncanonical': lambda: traced(once(enter(0x12345678 << 32, 7) + TAKEN)),
+    'user_in_kernel': lambda: traced(once(enter(KERNEL, 7) + TAKEN)),
+    'stray_el3': lambda: traced(once(in_state(0x33) + TAKEN)),
+    'stray_secure': lambda: traced(once(in_state(0x10) + TAKEN)),
+    'flipped_atom': lambda: traced(once(enter(loop.entry, 7) + NOT_TAKEN)),
+
+    'frame_noise': lambda: stored(scrambled(FRAMES, 60)),
+    'slipped': lambda: slipped(int(name.split('-')[1])),
+    'reserved_id': lambda: stored(FRAMES + frames(bytes(14), 0x72)),
+    'scattered_id': lambda: stored(FRAMES + frames(TAKEN * 14, 0x35)),
+    'ragged': lambda: stored(FRAMES[:-8]),
+
+    'other_id': lambda: traced(trace_id=0x24),
+    'not_framed': lambda: stored(SOUND),
+    'not_raw': lambda: stored(FRAMES, RAW),
+    'vmid': lambda: traced(period(field=VMID) * PERIODS),
+    'context_id': lambda: traced(period(), config=0),
+    'timestamps': lambda: traced(period(inside=stamp(1)) * PERIODS),
+    'cycles': lambda: traced(period(trace_info(1), cycles(9))),
+    'conditional': lambda: traced(period(trace_info(2), b'\x6c\x08') * PERIODS),
+    'data': lambda: traced(period(trace_info(0x30), b'\x20')),
+    'speculation': lambda: traced(period(inside=b'\x2d\x01') * PERIODS),
+    'q_elements': q_elements,
+    'secure': lambda: traced(period(start=in_state(0x10)) * PERIODS),
+    'no_kernel': lambda: excluding(EXCLUDE_KERNEL, traced(period(level=1) * PERIODS)),
+    'no_user': lambda: excluding(EXCLUDE_USER, traced()),
+    'ignore': lambda: traced(once(b'\x70' * 5)),
+
+    'rebuilt': rebuilt,
+    'rebuilt_without_id': lambda: rebuilt(keep_id=False),
+    'kernel': lambda: traced(once(enter(KERNEL, 7, level=1) + TAKEN)),
+
+    'damage_and_no_library': damage_and_no_library,
+    'bad_frames': bad_frames,
+    'no_trace': started,
+    'future_version': lambda: traced(version=9),
+    'jit': jit,
+    'add_add_call': add_add_call,
+}
+
+for name in sys.argv[1:]:
+    random.seed(name)
+    recording = FAULTS[name.split('-')[0]]()
+    if recording:
+        recording.write()
+    os.rename('perf.data', f'{name}.data')

@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# lib.sh, and what the tests that use faults.py add to it.
+
+# shellcheck source=selftests/host/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+
+# inject FAULT...: make FAULT.data for each, and the programs that they are traces of.
+inject()
+{
+	command -v aarch64-linux-gnu-gcc > /dev/null ||
+		stop "$KSFT_SKIP" "needs aarch64-linux-gnu-gcc"
+	python3 -B "$here/faults.py" "$@"
+}
+
+# diagnosed CAUSES FILE [OPTION...]: check names those and no other, each with a next step.
+diagnosed()
+{
+	run $((${#1} > 0)) check --json -i "${@:2}"
+	same "$2: $(sed -n 's/.*"cause": "\([^"]*\)".*"next": "[A-Z].*/\1/p' out | uniq | xargs)" \
+		"$2: $1"
+}

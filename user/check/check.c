@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "check/check.h"
+#include "output/input.h"
+
+enum { OPTION_JSON = OPTION_OWN, OPTION_NO_BINARIES };
+
+static const char help[] =
+	"usage: coretap check [OPTION...]\n\n"
+	"Count what is wrong with each CPU's trace, and name the likely cause.\n"
+	"The exit status is 0 if the recording is sound, and 1 if not.\n\n"
+	INPUT_HELP
+	"      --no-binaries      check frames and packets, and do not follow the code\n"
+	"      --json             print JSON\n";
+
+int check_main(int argc, char **argv)
+{
+	static const struct option own[] = {
+		{ "json", no_argument, NULL, OPTION_JSON },
+		{ "no-binaries", no_argument, NULL, OPTION_NO_BINARIES },
+		{}
+	};
+	struct recording_options options = {};
+	bool json = false, binaries = true;
+	struct recording recording;
+	struct evidence evidence;
+	struct verdicts verdicts;
+	int option, status;
+
+	while ((option = input_next_option(argc, argv, own, help, &options)) != -1) {
+		json |= option == OPTION_JSON;
+		binaries &= option != OPTION_NO_BINARIES;
+	}
+
+	recording_open(&recording, &options);
+	gather_trace(&evidence, &recording);
+	if (binaries)
+		gather_binaries(&evidence);
+	progress_hide();
+
+	verdicts = judge(&evidence);
+	if (json)
+		check_print_json(&evidence, &verdicts);
+	else
+		check_print_table(&evidence, &verdicts);
+	status = verdicts.count ? EXIT_FAILURE : EXIT_SUCCESS;
+
+	verdicts_free(&verdicts);
+	evidence_free(&evidence);
+	recording_close(&recording);
+	return status;
+}

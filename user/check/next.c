@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What to try after each verdict. */
+#include "check/check.h"
+
+const char * const next_steps[NEXT_STEPS][NEXT_LINES] = {
+	[NEXT_FRAMING] = {
+		"The fault is in or after the sink. Capture at an ETF, with -e cs_etm/@SINK/;",
+		"if that is sound, suspect the ETR's way to memory, or the copying of the file.",
+	},
+	[NEXT_FORMAT] = {
+		"The sink's formatter was not set as the recording says. Check its FFCR, and",
+		"record with a kernel whose AUX records give the format.",
+	},
+	[NEXT_IDS] = {
+		"Compare each source's mgmt/trctraceid in sysfs. Record with a tool as new as",
+		"the kernel, and turn off other sources to this sink.",
+	},
+	[NEXT_SETTINGS] = {
+		"Record with a tool as new as the kernel, and check that no debugger or",
+		"firmware programs the unit. For a dump, give the --sysfs of that capture.",
+	},
+	[NEXT_VERSION] = {
+		"Compare the unit's trcidr/trcidr1 in sysfs with the core's manual and errata.",
+	},
+	[NEXT_DAMAGE] = {
+		"Capture at the ETF nearest to the CPU, with -e cs_etm/@SINK/. If that is",
+		"sound, suspect a link behind it; if not, the trace bus's clock and power, or",
+		"an erratum.",
+	},
+	[NEXT_WRAP] = {
+		"Only the newest trace was kept. Give the sink a larger buffer_size and the",
+		"ring more room with -m, or trace less with --filter.",
+	},
+	[NEXT_OVERFLOW] = {
+		"The unit makes trace faster than its bus takes it. Leave out cycle counts,",
+		"timestamps and branch broadcast, or trace fewer CPUs at once.",
+	},
+	[NEXT_LOST] = {
+		"The sink's stats/ in sysfs count gaps by cause. Enlarge the ring with -m, or",
+		"trace less with --filter.",
+	},
+	[NEXT_MISSING_TRACE] = {
+		"Check that the recorder ended normally, with room on the disk, and that no",
+		"tool has rewritten the file.",
+	},
+	[NEXT_LOST_RECORDS] = {
+		"Enlarge the first of the two sizes of -m.",
+	},
+	[NEXT_OTHER_BUILD] = {
+		"Give the build that ran, with --symfs or --buildid-dir. 'coretap record",
+		"--copy-images' keeps it.",
+	},
+	[NEXT_MISSING_BINARY] = {
+		"Give the file with --symfs, --buildid-dir, --vmlinux or, for a dump, --binary.",
+		"Code that was made at run time cannot be decoded.",
+	},
+	[NEXT_OTHER_CODE] = {
+		"This is not the code that ran. Give that with --symfs, and link with",
+		"--build-id. For the kernel, record with --kcore.",
+	},
+	[NEXT_EMPTY] = {
+		"Check any --filter and the event's u and k, and see 'coretap status'.",
+	},
+};

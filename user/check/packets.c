@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Holding each packet against the protocol, the configuration and the architecture. */
+#include "check/check.h"
+
+#define HEADER_IGNORE	0x70
+#define MAX_VA_BITS	52
+
+/* A packet, and whose it is. */
+struct sighting {
+	struct evidence *evidence;
+	const struct unit *unit;
+	struct cpu_evidence *cpu;
+	const ocsd_etmv4_i_pkt *packet;
+};
+
+void close_period(struct cpu_evidence *cpu)
+{
+	const struct period *period = &cpu->period;
+	/* What follows damage may be any packet. */
+	u64 shown = period->damaged ? period->announced : period->shown;
+
+	if (period->has_atoms) {
+		cpu->periods++;
+		for (enum trait trait = 0; trait < TRAITS; trait++) {
+			cpu->traits[trait].periods += shown >> trait & 1;
+			cpu->traits[trait].announced |= period->announced >> trait & 1;
+		}
+	}
+	cpu->period = (struct period){};
+}
+
+static void note_error(const struct sighting *seen, enum count count)
+{
+	seen->cpu->counts[count]++;
+	seen->evidence->errors++;
+	seen->evidence->clean_bytes = 0;
+}
+
+static void note_damage(const struct sighting *seen, enum count count)
+{
+	note_error(seen, count);
+	seen->cpu->period.damaged = true;
+}
+
+static void note_traits(const struct sighting *seen, enum count count, u64 traits)
+{
+	struct period *period = &seen->cpu->period;
+
+	if (!traits)
+		return;
+	note_error(seen, count);
+	period->shown |= traits;
+	if (!period->has_atoms && !period->damaged)
+		period->announced |= traits;
+}
+
+static u64 trait_if(bool present, enum trait trait)
+{
+	return present ? BIT_ULL(trait) : 0;
+}
+
+static u64 enabled_traits(const struct unit *unit)
+{
+	u64 config = unit->values[UNIT_CONFIGR];
+
+	return trait_if(config & TRCCONFIGR_VMID, TRAIT_VMID) |
+	       trait_if(config & TRCCONFIGR_CID, TRAIT_CONTEXT_ID) |
+	       trait_if(config & TRCCONFIGR_TS, TRAIT_TIMESTAMPS) |
+	       trait_if(config & TRCCONFIGR_CCI, TRAIT_CYCLES) |
+	       trait_if(config & TRCCONFIGR_COND, TRAIT_CONDITIONAL) |
+	       trait_if(config & TRCCONFIGR_QE, TRAIT_Q) |
+	       trait_if(unit->values[UNIT_IDR8], TRAIT_SPECULATION);
+}
+
+static u64 needed_traits(const ocsd_etmv4_i_pkt *packet, ocsd_etmv4_i_pkt_type type)
+{
+	const etmv4_trace_info_t *info = &packet->trace_info;
+
+	switch ((unsigned int)type) {
+	case ETM4_PKT_I_TRACE_INFO:
+		return trait_if(info->bits.cc_enabled, TRAIT_CYCLES) |
+		       trait_if(info->bits.cond_enabled, TRAIT_CONDITIONAL) |
+		       trait_if(info->bits.p0_load || info->bits.p0_store, TRAIT_DATA);
+	case ETM4_PKT_I_CTXT ... ETM4_PKT_I_ADDR_CTXT_L_64IS1:
+		return trait_if(packet->context.updated_v, TRAIT_VMID) |
+		       trait_if(packet->context.updated_c, TRAIT_CONTEXT_ID);
+	case ETM4_PKT_I_TIMESTAMP:
+		return BIT_ULL(TRAIT_TIMESTAMPS);
+	case ETM4_PKT_I_CCNT_F2 ... ETM4_PKT_I_CCNT_F3:
+		return BIT_ULL(TRAIT_CYCLES);
+	case ETM4_PKT_I_NUM_DS_MKR ... ETM4_PKT_I_UNNUM_DS_MKR:
+		return BIT_ULL(TRAIT_DATA);
+	case ETM4_PKT_I_COMMIT ... ETM4_PKT_I_CANCEL_F3:
+		return BIT_ULL(TRAIT_SPECULATION);
+	case ETM4_PKT_I_COND_I_F2 ... ETM4_PKT_I_COND_I_F3:
+		return BIT_ULL(TRAIT_CONDITIONAL);
+	case ETM4_PKT_I_Q:
+		return BIT_ULL(TRAIT_Q);
+	default:
+		return 0;
+	}
+}
+
+static bool is_excluded(const struct sighting *seen, unsigned int level)
+{
+	const struct perf_event_attr *attr = seen->evidence->attr;
+
+	if (!attr)
+		return false;
+	if (!level)
+		return attr->exclude_user;
+	/* Under a kernel at EL2, EL1 is a guest's. */
+	if (level == 1 && (seen->unit->values[UNIT_CONFIGR] & TRCCONFIGR_VMIDOPT))
+		return false;
+	return attr->exclude_kernel;
+}
+
+/* A wild branch can go anywhere, so a place is impossible only once something runs there. */
+static void examine_place(const struct sighting *seen)
+{
+	const etmv4_context_t *context = &seen->packet->context;
+	s64 top = (s64)seen->packet->v_addr.val >> MAX_VA_BITS;
+
+	if (context->SF && top && (top != -1 || !context->EL))
+		note_damage(seen, COUNT_ADDRESSES);
+	if (context->EL == 3 || !context->NS)
+		note_traits(seen, COUNT_LEVELS, BIT_ULL(TRAIT_SECURE));
+	else if (is_excluded(seen, context->EL))
+		note_traits(seen, COUNT_LEVELS, BIT_ULL(TRAIT_EXCLUDED_LEVEL));
+}
+
+static void follow_flow(const struct sighting *seen)
+{
+	struct period *period = &seen->cpu->period;
+
+	switch ((unsigned int)seen->packet->type) {
+	case ETM4_PKT_I_ATOM_F6 ... ETM4_PKT_I_ATOM_F3:
+		if (period->has_context && period->has_new_address)
+			examine_place(seen);
+		period->has_new_address = false;
+		period->has_atoms = true;
+		break;
+	case ETM4_PKT_I_CTXT ... ETM4_PKT_I_ADDR_CTXT_L_64IS1:
+		period->has_context |= seen->packet->context.updated;
+		period->has_new_address |= seen->packet->type != ETM4_PKT_I_CTXT;
+		break;
+	case ETM4_PKT_I_ADDR_MATCH ... ETM4_PKT_I_ADDR_L_64IS1:
+		period->has_new_address = true;
+		break;
+	case ETM4_PKT_I_OVERFLOW:
+		seen->cpu->counts[COUNT_OVERFLOWS]++;
+		period->has_context = false;
+		break;
+	default:
+		break;
+	}
+}
+
+void examine_packet(void *context, const struct unit *unit, u32 size,
+		    const ocsd_etmv4_i_pkt *packet)
+{
+	struct evidence *evidence = context;
+	struct cpu_evidence *cpu = &evidence->cpus[unit - evidence->recording->units.all];
+	const struct sighting seen = { evidence, unit, cpu, packet };
+	u64 traits;
+
+	cpu->counts[COUNT_BYTES] += size;
+	if (packet->type == ETM4_PKT_I_NOTSYNC ||
+	    (packet->type == ETM4_PKT_I_INCOMPLETE_EOT && packet->err_type == ETM4_PKT_I_NOTSYNC)) {
+		cpu->counts[COUNT_UNSYNCED] += size;
+		cpu->cut_bytes += evidence->chunk->opens_snapshot ? 0 : size;
+		return;
+	}
+
+	cpu->counts[COUNT_PACKETS]++;
+	evidence->clean_bytes += size;
+	switch (packet->type) {
+	case ETM4_PKT_I_ASYNC:
+		close_period(cpu);
+		break;
+	case ETM4_PKT_I_RESERVED:
+		cpu->ignores += packet->err_hdr_val == HEADER_IGNORE;
+		note_damage(&seen, COUNT_RESERVED);
+		break;
+	case ETM4_PKT_I_BAD_SEQUENCE:
+	case ETM4_PKT_I_BAD_TRACEMODE:
+		note_damage(&seen, COUNT_MALFORMED);
+		break;
+	case ETM4_PKT_I_RESERVED_CFG:
+		traits = needed_traits(packet, packet->err_type);
+		if (traits)
+			note_traits(&seen, COUNT_UNEXPECTED, traits);
+		else
+			note_damage(&seen, COUNT_RESERVED);
+		break;
+	default:
+		traits = needed_traits(packet, packet->type);
+		if (traits)
+			note_traits(&seen, COUNT_UNEXPECTED, traits & ~enabled_traits(unit));
+		follow_flow(&seen);
+	}
+}
