@@ -268,6 +268,7 @@ void recording_close(struct recording *recording)
 	free(recording->losses.gaps);
 	perf_file_close(&recording->file);
 	names_free(&recording->dump_paths);
+	free((void *)recording->options->binaries.all);
 	free(recording->dump);
 	free(recording->default_buildid_dir);
 	free(recording->units.all);
