@@ -29,10 +29,29 @@ struct outlook {
 	bool change;
 };
 
+/* On whole CPUs, a thread may come to a chunk with a change from any that overlaps it. */
+static void mark_overlaps(struct recording *recording, const bool *has_change)
+{
+	struct chunk *chunks = recording->chunks;
+	u64 begin = ~0ULL, end = 0;
+
+	for (size_t i = 0; i < recording->nr_chunks; i++) {
+		chunks[i].calm &= chunks[i].begin >= end;
+		if (has_change[i])
+			end = chunks[i].end;
+	}
+	for (size_t i = recording->nr_chunks; i--;) {
+		chunks[i].calm &= chunks[i].end <= begin;
+		if (has_change[i])
+			begin = min_u64(begin, chunks[i].begin);
+	}
+}
+
 /* What led up to a change helps to place it, so the thread's chunk before is not calm either. */
 static void mark_calm(struct recording *recording)
 {
 	const struct tasks *tasks = &recording->tasks;
+	bool *has_change = xcalloc(recording->nr_chunks, sizeof(*has_change));
 	size_t changes = tasks->nr_changes;
 	struct table outlooks = {};
 
@@ -40,14 +59,16 @@ static void mark_calm(struct recording *recording)
 		struct chunk *chunk = &recording->chunks[i];
 		struct key key = { recording->cpu_wide ? chunk->ring : chunk->tid, 0 };
 		struct outlook *outlook = table_get(&outlooks, key, sizeof(*outlook));
-		bool change;
 
 		while (changes && tasks->changes[changes - 1] > chunk->end)
 			changes--;
-		change = changes && tasks->changes[changes - 1] > chunk->begin;
-		chunk->calm = !change && !outlook->change;
-		outlook->change = change;
+		has_change[i] = changes && tasks->changes[changes - 1] > chunk->begin;
+		chunk->calm = !has_change[i] && !outlook->change;
+		outlook->change = has_change[i];
 	}
+	if (recording->cpu_wide)
+		mark_overlaps(recording, has_change);
+	free(has_change);
 	table_free(&outlooks);
 }
 

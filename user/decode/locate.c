@@ -111,7 +111,6 @@ static void follow_exec(struct locator *locator, u64 address)
 		if (is_entry_point(images, next, address) ||
 		    (!is_mapped(thread->space, address) && is_mapped(next, address))) {
 			thread->space = next;
-			forget_regions(locator);
 			return;
 		}
 	}
@@ -201,6 +200,11 @@ const struct region *locate(struct locator *locator, u64 address)
 		if (thread->space->next)
 			follow_exec(locator, address);
 		thread->ran_in = thread->space;
+	}
+	/* The exec may have been on another CPU, with nothing traced here in between. */
+	if (locator->space != thread->space) {
+		locator->space = thread->space;
+		forget_regions(locator);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(locator->recent); i++) {
 		region = &locator->recent[i];

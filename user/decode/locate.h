@@ -20,6 +20,7 @@ struct locator {
 	u64 begin, end;		/* the times between which the thread ran */
 	bool calm;		/* nothing was mapped between them */
 	struct region recent[4];
+	const struct space *space;	/* that those are of */
 	unsigned int nr_found;
 };
 
