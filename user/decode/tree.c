@@ -4,6 +4,8 @@
 #include "decode/tree.h"
 
 #define FEED_MAX		0x40000000
+/* OpenCSD's cache takes a read that wraps around for a hit, and crashes. */
+#define LAST_CODE_ADDRESS	(~0ULL - 8)
 #define DEVARCH_REVISION(value)	((value) >> 16 & 0xf)
 
 /* OpenCSD lists all trees and decoders, without a lock of its own. */
@@ -130,8 +132,9 @@ static void build(struct tree *tree)
 	if (!client->element)
 		return;
 	check(ocsd_dt_set_gen_elem_outfn(tree->handle, client->element, client->context), first);
-	check(ocsd_dt_add_callback_trcid_mem_acc(tree->handle, 0, ~0ULL, OCSD_MEM_SPACE_ANY,
-						 client->read_code, client->context), first);
+	check(ocsd_dt_add_callback_trcid_mem_acc(tree->handle, 0, LAST_CODE_ADDRESS,
+						 OCSD_MEM_SPACE_ANY, client->read_code,
+						 client->context), first);
 }
 
 void tree_init(struct tree *tree, const struct units *units, struct tree_client client)
