@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Decode random programs in each way, and compare with what they did.
+
+usage: random_programs.py TOOL FIRST_SEED COUNT
+"""
+import json
+import os
+import subprocess
+import sys
+from collections import Counter
+
+from simulation import Simulation
+
+DECODERS = ['--full-decoder'], ['--threads', '1'], ['--threads', '3']
+
+
+def decode(tool, *arguments):
+    """The output, on which all decoders must agree."""
+    outputs = [subprocess.run([tool, *arguments, *decoder], capture_output=True, text=True,
+                              timeout=60, check=False) for decoder in DECODERS]
+    for decoder, output in zip(DECODERS, outputs):
+        what = ' '.join([*arguments, *decoder])
+        assert output.returncode == 0, f'{what}: status {output.returncode}: {output.stderr}'
+        same(f'{what} against {DECODERS[0][0]}', Counter(output.stdout.splitlines()),
+             Counter(outputs[0].stdout.splitlines()))
+        assert output.stdout == outputs[0].stdout, f'{what}: another order'
+    return outputs[0].stdout
+
+
+def same(what, got, wanted):
+    wrong = [f'{key}: {got[key]}, not {wanted[key]}' for key in {*got, *wanted}
+             if got[key] != wanted[key]]
+    assert not wrong, '\n  '.join([f'{what}: {len(wrong)} differences', *sorted(wrong)[:6]])
+
+
+def check_report(tool, truth):
+    report = json.loads(decode(tool, 'report', '--json', *truth.options))
+    got, wanted = Counter(), Counter()
+    for function in report['functions']:
+        for column in 'instructions', 'calls':
+            got[function['name'], column] += function[column]
+    for (binary, index), count in truth.executed.items():
+        wanted[binary.names[index], 'instructions'] += count
+        wanted[binary.names[index], 'calls'] += count * (index in binary.calls)
+    got.update({key: report[key] for key in ('instructions', 'gaps', 'overflows')},
+               undecoded=len(report['undecoded']))
+    wanted.update(instructions=truth.executed.total(), gaps=truth.overflows,
+                  overflows=truth.overflows)
+    same('report against the truth', got, wanted)
+
+
+def main(tool, first, count):
+    failures = 0
+    for seed in range(first, first + count):
+        os.mkdir(str(seed))
+        os.chdir(str(seed))
+        truth = Simulation(seed)
+        truth.file.write(truth.layout)
+        try:
+            check_report(tool, truth)
+        except AssertionError as error:
+            print(f'seed {seed} ({truth}): {error}')
+            failures += 1
+        os.chdir('..')
+    return bool(failures)
+
+
+if __name__ == '__main__':
+    sys.exit(main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3])))

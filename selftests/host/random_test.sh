@@ -1,0 +1,16 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The fast path, on one thread and on three, and OpenCSD's full decoder all find
+# what seeded random programs did.
+#
+# usage: [RANDOM_SEED=FIRST] [RANDOM_COUNT=N] random_test.sh
+
+# shellcheck source=selftests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+random_programs()
+{
+	python3 -B "$here/random_programs.py" "$tool" "${RANDOM_SEED:-0}" "${RANDOM_COUNT:-36}"
+}
+
+run_cases random_programs

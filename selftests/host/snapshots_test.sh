@@ -1,0 +1,45 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# OpenCSD's snapshots give the totals that its trc_pkt_lister finds.
+
+# shellcheck source=selftests/host/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# snapshot NAME RANGES INSTRUCTIONS
+snapshot()
+{
+	needs "${images:+$images/opencsd/$1}" "needs opencsd/$1 in CORETAP_TEST_IMAGES"
+	python3 -B "$here/snapshot.py" "$images/opencsd/$1"
+
+	run 0 report --json --full-decoder
+	mv out full
+	run 0 report --json
+	diff full out
+	same "$(json 'r["instructions"], r["gaps"]')" "$3 0"
+}
+
+compiler()
+{
+	snapshot bugfix-exact-match 1740344 7581461
+}
+
+ete_compliance()
+{
+	snapshot 001-ack_test 22434 90654
+}
+
+ete_source_addresses()
+{
+	snapshot src_addr 2702 12625
+}
+
+ete_speculation()
+{
+	snapshot ete_spec_1 63 254
+}
+
+run_cases \
+	compiler \
+	ete_compliance \
+	ete_source_addresses \
+	ete_speculation
