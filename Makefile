@@ -16,6 +16,7 @@ On a Debian or Ubuntu host, fetching what they need:
   make check        lint, host tests, and kselftests in QEMU
   make check-full   the same, with the slow kselftests and more kernels
   make bench        measure the module beside the in-tree driver; takes PARTS=
+  make fuzz         feed the tool damaged files; takes FUZZ_SECONDS= and FUZZ_SEED=
   make lint         checkpatch, shellcheck, sparse, clang-tidy and W=1
   make module       build/KERNEL/coretap.ko; KERNEL= is one of $(kernels)
   make cli          build/host/coretap, which runs on this host as it is
@@ -91,7 +92,7 @@ ifeq ($(filter $(KERNEL),$(kernels)),)
 $(error KERNEL=$(KERNEL) is not one of $(kernels))
 endif
 
-.PHONY: module cli cli-guest cli-old board kselftest fault-module guest
+.PHONY: module cli cli-guest cli-old cli-sanitized board kselftest fault-module guest
 module: module-$(KERNEL)
 
 cli: fetch-tools
@@ -102,6 +103,10 @@ cli-guest: fetch-guest
 
 cli-old: fetch-opencsd-old
 	+@$(enter) make -s -C user O=$(build)/opencsd-old STATIC=1 OPENCSD=$(cache)/opencsd-old/usr
+
+cli-sanitized: fetch-tools
+	+@$(enter) make -s -C user O=$(build)/sanitized \
+		CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 board: fetch-qemu
 	+@$(enter) make -s -C selftests/board O=$(build)/board
@@ -129,8 +134,13 @@ lint-needs: fetch-source fetch-guest board $(modules)
 lint: lint-needs
 	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh lint
 
-check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old kselftest fault-module
+check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old cli-sanitized \
+		  kselftest fault-module
 	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh $@
+
+.PHONY: fuzz
+fuzz: cli-sanitized
+	@$(enter) python3 -B selftests/host/fuzz.py $(build)/sanitized/coretap $(build)/fuzz
 
 .PHONY: bench
 bench: guest cli
