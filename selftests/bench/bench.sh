@@ -9,6 +9,7 @@
 #   tool    the same from "coretap record"
 #   files   the size of perf.data, the share that is copied, snapshots
 #   cost    register accesses, instructions, time with interrupts off
+#   decode  the decoder's speed and memory on this host, beside stock perf
 #
 # Exits 1 if a target is missed.
 
@@ -92,16 +93,20 @@ make_symfs()
 	[ -e "$symfs/usr" ] || ln -s "$cache/guest/usr" "$symfs/usr"
 }
 
-(($#)) || set -- keep tool files cost
+parts=(keep tool files cost decode)
+(($#)) || set -- "${parts[@]}"
 rm -rf "$work"
 make_symfs
 export HOME=$work
+runs=()
+status=0
 
 for part; do
 	case $part in
 	keep|tool)	boards=("${private_boards[@]}") ;;
 	files|cost)	boards=(etr-per-core) ;;
-	*)		die "no part is called '$part'; choose from keep, tool, files and cost" ;;
+	decode)		boards=() ;;
+	*)		die "no part is called '$part'; the parts are ${parts[*]}" ;;
 	esac
 	for board in "${boards[@]}"; do
 		for driver in ${BENCH_DRIVERS:-coretap in-tree}; do
@@ -118,6 +123,15 @@ wait
 for result in "${runs[@]}"; do
 	[ -f "$result" ] || die "a run failed; see ${result%/*}/log"
 done
-printf '\nLinux %s, %s, on the model under -icount\n' \
-	"$(< "$cache/kernel-$kernel/release")" "$(perf --version)"
-awk -v boards="${private_boards[*]}" -f "$top/selftests/bench/table.awk" "${runs[@]}"
+if ((${#runs[@]})); then
+	printf '\nLinux %s, %s, on the model under -icount\n' \
+		"$(< "$cache/kernel-$kernel/release")" "$(perf --version)"
+	awk -v boards="${private_boards[*]}" -f "$top/selftests/bench/table.awk" "${runs[@]}" ||
+		status=1
+fi
+
+# Last, because it is timed by the host's clock and needs the cores to itself.
+if [[ " $* " = *' decode '* ]]; then
+	"$top/selftests/bench/decode.sh" || status=1
+fi
+exit $status
