@@ -102,6 +102,17 @@ set_knob()
 	write_file "$1" "$2"
 }
 
+# small_disk SIZE: a file system at ./small, until the case ends
+small_disk()
+{
+	local via=()
+
+	type mount &> /dev/null || via=(busybox)
+	mkdir -p small
+	"${via[@]}" mount -t tmpfs -o "size=$1" none small
+	at_exit "${via[@]}" umount small
+}
+
 load_coretap()
 {
 	if [ -d /sys/module/coretap ]; then

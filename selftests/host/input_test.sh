@@ -19,7 +19,7 @@ help_and_usage()
 	done
 	for words in '' dance 'report -i' 'report file' 'script --show all' record 'record -C 3-1' \
 		     'record -a --per-thread' 'record -m ,0 true' 'record -p me' \
-		     'record -e cycles true' 'record -e cs_etm//x true'; do
+		     'record -e dance true' 'record -e cs_etm//x true'; do
 		# shellcheck disable=SC2086
 		run 2 $words
 		says err .

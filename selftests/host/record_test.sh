@@ -93,13 +93,65 @@ bad_pauses_are_explained()
 	accepts "${paused[@]}" -e cycles/aux-action=resume,period=9/
 	rejects 2 'would stay paused' "${paused[@]}"
 	rejects 2 'must look like' "${paused[@]}" -e cycles/aux-action=resume/
-	rejects 2 'must look like' "${paused[@]}" -e cycles
+	rejects 2 'would stay paused' "${paused[@]}" -e cycles
 	rejects 2 'only one event' "${paused[@]}" -e cs_etm//k
 	rejects 2 'only aux-action' -e cs_etm/aux-action=pause/
+}
+
+add_counters()
+{
+	local cpu=${pmu%/*}/$1
+
+	mkdir -p "$cpu"/{format,events}
+	echo 98 > "$cpu/type"
+	echo config:0-15 > "$cpu/format/event"
+	echo event=0x10 > "$cpu/events/br_mis_pred"
+}
+
+every_form_of_event_is_read()
+{
+	local list
+
+	prepare
+	add_counters big
+	for list in cycles cycles:u,instructions:k r1f dTLB-load-misses big/event=0x11,period=9/uk \
+		    big/br_mis_pred/ br_mis_pred/freq=99/:u 'faults,cs_etm/timestamp=0/k,cs' \
+		    '{cycles,big/event=8,name=x/}:uS,{branches}' \
+		    '{cs_etm/aux-action=start-paused/,r11/aux-action=resume,period=9/}:u'; do
+		accepts -e "$list"
+	done
+	echo config:12 > $pmu/format/cycacc
+	accepts -M ipc,branch-misses
+	accepts --code-page-size
+	says err 'faults is sampled too'
+}
+
+bad_events_are_explained()
+{
+	prepare
+	add_counters big
+	add_counters little
+	rejects 2 "no event or PMU 'dance'" -e cycles,dance
+	rejects 2 "no event or PMU 'rx'" -e rx
+	rejects 2 'both big and little' -e br_mis_pred
+	rejects 2 "unknown term 'colour'.*has: event" -e big/colour=1/
+	rejects 2 "unknown term 'event'.*takes period" -e cycles/event=1/
+	rejects 2 'does not fit in 16 bits' -e big/event=0x10000/
+	rejects 2 'number above 0' -e cycles/period=0/
+	rejects 2 "modifiers are u and k, not 'S'" -e cycles:S
+	rejects 2 'modifiers of a group' -e '{cycles}:p'
+	rejects 2 "lacks its '}'" -e '{cycles,branches'
+	for list in '' 'cycles,' '{}' '{{cycles}' cycles/period=1 cs_etm; do
+		rejects 2 'must look like' -e "$list"
+	done
+	rejects 2 'metrics are ipc and branch-misses' -M speed
+	rejects 2 'kcore is for kernel trace' --kcore
 }
 
 run_cases \
 	every_form_of_filter_is_read \
 	bad_filters_are_explained \
 	strobing_falls_back_to_presets \
-	bad_pauses_are_explained
+	bad_pauses_are_explained \
+	every_form_of_event_is_read \
+	bad_events_are_explained

@@ -115,20 +115,74 @@ static void write_events(struct writer *writer, const struct file_event *events,
 	append_buffer(writer, &attrs);
 }
 
+/* Whether @path is a directory that holds a recording and nothing else. */
+static bool is_recording_directory(const char *path)
+{
+	struct names names = read_directory("%s", path);
+	bool is = names.count == 1 || (names.count == 2 && !strcmp(names.all[1], DIRECTORY_KCORE));
+
+	if (is) {
+		struct line start = read_line("%s/" DIRECTORY_DATA, path);
+
+		is = !strncmp(start.text, PERF_MAGIC, strlen(PERF_MAGIC));
+	}
+	names_free(&names);
+	return is;
+}
+
+static void remove_in(const char *directory, const char *name)
+{
+	char *path = xasprintf("%s/%s", directory, name);
+
+	remove(path);
+	free(path);
+}
+
+void writer_remove_kcore(const char *directory)
+{
+	remove_in(directory, DIRECTORY_KCORE "/kcore");
+	remove_in(directory, DIRECTORY_KCORE "/kallsyms");
+	remove_in(directory, DIRECTORY_KCORE "/modules");
+	remove_in(directory, DIRECTORY_KCORE);
+}
+
+static void remove_directory(const char *path)
+{
+	writer_remove_kcore(path);
+	remove_in(path, DIRECTORY_DATA);
+	rmdir(path);
+}
+
+static int create_directory(char *template)
+{
+	char *path;
+	int fd;
+
+	if (!mkdtemp(template))
+		return -1;
+	path = xasprintf("%s/" DIRECTORY_DATA, template);
+	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	free(path);
+	return fd;
+}
+
 /*
- * A regular file is written under another name at first, so that a recording
- * that never starts displaces neither PATH nor PATH.old.
+ * A recording is written under another name at first, so that one that never
+ * starts displaces neither PATH nor PATH.old.
  */
-static void create_file(struct writer *writer)
+static void create_file(struct writer *writer, bool directory)
 {
 	const char *path = writer->path;
 	struct stat status;
 
-	if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
-		writer->fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
-	} else {
+	if (stat(path, &status) || S_ISREG(status.st_mode) || is_recording_directory(path)) {
 		writer->draft = xasprintf("%s.XXXXXX", path);
-		writer->fd = mkostemp(writer->draft, O_CLOEXEC);
+		writer->fd = directory ? create_directory(writer->draft) :
+					 mkostemp(writer->draft, O_CLOEXEC);
+	} else if (directory) {
+		die("cannot create %s: it exists, and is not a recording", path);
+	} else {
+		writer->fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
 	}
 	if (writer->fd < 0)
 		die("cannot create %s: %s", path, strerror(errno));
@@ -136,8 +190,20 @@ static void create_file(struct writer *writer)
 
 void writer_discard(struct writer *writer)
 {
-	if (writer->draft)
-		unlink(writer->draft);
+	if (writer->draft && unlink(writer->draft))
+		remove_directory(writer->draft);
+}
+
+/* rename() alone replaces only a file, and only with a file. */
+static bool keep_as(const char *path, const char *old)
+{
+	if (!rename(path, old) || errno == ENOENT)
+		return true;
+	if (errno == ENOTDIR)
+		unlink(old);
+	else if (is_recording_directory(old))
+		remove_directory(old);
+	return !rename(path, old);
 }
 
 void writer_publish(struct writer *writer)
@@ -147,7 +213,7 @@ void writer_publish(struct writer *writer)
 	if (!writer->draft)
 		return;
 	old = xasprintf("%s.old", writer->path);
-	if ((rename(writer->path, old) && errno != ENOENT) || rename(writer->draft, writer->path)) {
+	if (!keep_as(writer->path, old) || rename(writer->draft, writer->path)) {
 		tell("cannot keep %s as %s: %s; recording to %s", writer->path, old,
 		     strerror(errno), writer->draft);
 		writer->path = writer->draft;
@@ -158,13 +224,13 @@ void writer_publish(struct writer *writer)
 	free(old);
 }
 
-void writer_open(struct writer *writer, const char *path, const struct file_event *events,
-		 size_t nr_events)
+void writer_open(struct writer *writer, const char *path, bool directory,
+		 const struct file_event *events, size_t nr_events)
 {
 	*writer = (struct writer){ .path = path, .header.size = sizeof(writer->header) };
 	memcpy(writer->header.magic, PERF_MAGIC, sizeof(writer->header.magic));
 
-	create_file(writer);
+	create_file(writer, directory);
 	writer_append(writer, &(struct iovec){ &writer->header, sizeof(writer->header) }, 1);
 	write_events(writer, events, nr_events);
 	if (writer->error) {
@@ -206,12 +272,12 @@ void writer_auxtrace(struct writer *writer, struct auxtrace_body body, const str
 	memcpy(index->bytes, &count, sizeof(count));
 }
 
-void writer_build_id(struct writer *writer, const char *path, const struct build_id *id)
+void writer_build_id(struct writer *writer, u16 mode, const char *path, const struct build_id *id)
 {
 	struct buffer *list = &writer->features[FEATURE_BUILD_ID];
 	struct build_id_body body = { .pid = NO_TID, .size = id->size };
 	const struct perf_event_header header = {
-		.misc = PERF_RECORD_MISC_USER | MISC_BUILD_ID_SIZE,
+		.misc = mode | MISC_BUILD_ID_SIZE,
 		.size = sizeof(header) + sizeof(body) + string_size(path),
 	};
 

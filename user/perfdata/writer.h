@@ -9,10 +9,12 @@
 #include "perfdata/format.h"
 
 struct file_event {
-	const char *name;
+	char *name;
 	struct perf_event_attr attr;
 	u64 *ids;
 	size_t nr_ids;
+	bool member;		/* of the same group as the event before it */
+	bool incomplete;	/* a CPU or thread has refused it */
 };
 
 struct writer {
@@ -25,11 +27,15 @@ struct writer {
 	struct buffer features[FEATURE_LIMIT];
 };
 
-void writer_open(struct writer *writer, const char *path, const struct file_event *events,
-		 size_t nr_events);
-/* One of these must follow. Publishing keeps an existing file as PATH.old. */
+/* With @directory, @path becomes one, and the file is DIRECTORY_DATA in it. */
+void writer_open(struct writer *writer, const char *path, bool directory,
+		 const struct file_event *events, size_t nr_events);
+/* One of these must follow. Publishing keeps an existing recording as PATH.old. */
 void writer_publish(struct writer *writer);
 void writer_discard(struct writer *writer);
+
+/* Remove DIRECTORY_KCORE from the recording @directory. */
+void writer_remove_kcore(const char *directory);
 
 /* Whole records, written entirely or not at all. */
 void writer_append(struct writer *writer, const struct iovec *parts, size_t count);
@@ -38,7 +44,8 @@ void writer_record(struct writer *writer, u32 type, u16 misc, const void *body, 
 void writer_patch(struct writer *writer, const struct buffer *bytes, u64 offset);
 /* Part of an AUX ring, in two pieces since it may wrap. */
 void writer_auxtrace(struct writer *writer, struct auxtrace_body body, const struct iovec *pieces);
-void writer_build_id(struct writer *writer, const char *path, const struct build_id *id);
+/* @mode is PERF_RECORD_MISC_USER or PERF_RECORD_MISC_KERNEL. */
+void writer_build_id(struct writer *writer, u16 mode, const char *path, const struct build_id *id);
 /* Make the file readable, as far as it got. Check writer->error afterwards. */
 void writer_close(struct writer *writer);
 

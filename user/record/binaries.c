@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The build IDs of the mapped files, and a copy of the vdso. */
+/* The build IDs of the mapped files, and copies of them in perf's build-id layout. */
 #include <errno.h>
+#include <fcntl.h>
 #include <search.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,23 +13,38 @@ static int compare_paths(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
+static void hold(struct session *session, const char *path, const struct build_id *id)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	*APPEND(session->binaries, session->nr_binaries) = (struct binary){ path, *id, fd };
+}
+
 /* The ID is read at first sight, before the file can be rebuilt or removed. */
 void binaries_note(struct session *session, const char *path)
 {
 	struct build_id id;
+	char *key;
 	Elf *elf;
 
-	if (path[0] != '/' || tfind(path, &session->paths, compare_paths))
+	/* Anonymous memory is named "//anon". */
+	if (path[0] != '/' || path[1] == '/' || tfind(path, &session->paths, compare_paths))
 		return;
-	if (!tsearch(xasprintf("%s", path), &session->paths, compare_paths))
+	key = xasprintf("%s", path);
+	if (!tsearch(key, &session->paths, compare_paths))
 		die("out of memory");
 
 	elf = elf_open(path);
-	if (!elf)
+	if (!elf) {
+		if (session->target.image_dir && errno != ENOEXEC)
+			tell("%s will not be copied: %s", path, strerror(errno));
 		return;
+	}
 	id = elf_build_id(elf);
 	if (id.size)
-		writer_build_id(&session->writer, path, &id);
+		writer_build_id(&session->writer, PERF_RECORD_MISC_USER, path, &id);
+	if (session->target.image_dir)
+		hold(session, key, &id);
 	elf_end(elf);
 }
 
@@ -41,14 +57,30 @@ static void make_parents(char *path)
 	}
 }
 
-static bool store(char *path, const void *bytes, size_t size)
+void binaries_check_directory(const char *directory)
+{
+	char *path = xasprintf("%s/.build-id", directory);
+
+	if (!*directory)
+		die_usage("--copy-images takes the name of a directory");
+	make_parents(path);
+	if ((mkdir(path, 0755) && errno != EEXIST) || access(path, W_OK))
+		die("--copy-images: cannot write in %s: %s", directory, strerror(errno));
+	free(path);
+}
+
+static bool store(char *path, Elf *elf, mode_t mode)
 {
 	char *draft = xasprintf("%s.%d", path, getpid());
+	size_t size = 0;
+	const char *bytes = elf_rawfile(elf, &size);
 	bool stored = false;
 	FILE *file;
+	int fd;
 
 	make_parents(path);
-	file = fopen(draft, "wxe");
+	fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+	file = fd < 0 ? NULL : fdopen(fd, "w");
 	if (file) {
 		stored = fwrite(bytes, size, 1, file) == 1;
 		stored = !fclose(file) && stored && !rename(draft, path);
@@ -59,43 +91,100 @@ static bool store(char *path, const void *bytes, size_t size)
 	return stored;
 }
 
-/* The vdso is in no file, so it goes into perf's cache, where both tools look. */
-static bool cache_vdso(Elf *vdso, const struct build_id *id)
+static bool has_id(Elf *elf, const struct build_id *id)
 {
-	struct build_id_text text = build_id_text(id);
-	char *dir = build_id_default_dir();
-	char *copy = xasprintf("%s/" VDSO_NAME "/%s/vdso", dir, text.hex);
-	char *link = xasprintf("%s/.build-id/%.2s/%s", dir, text.hex, text.hex + 2);
-	char *target = xasprintf("../../" VDSO_NAME "/%s", text.hex);
-	size_t size;
-	const char *bytes = elf_rawfile(vdso, &size);
-	bool cached = !access(copy, R_OK) || store(copy, bytes, size);
+	struct build_id found = elf_build_id(elf);
 
-	if (cached) {
-		make_parents(link);
-		cached = !symlink(target, link) || errno == EEXIST;
-	}
-	if (!cached)
-		tell("cannot save the vdso in %s (%s); it will decode only under this kernel", dir,
-		     strerror(errno));
-	free(target);
-	free(link);
-	free(copy);
-	free(dir);
+	return !memcmp(&found, id, sizeof(found));
+}
+
+static bool is_cached(const char *path, const struct build_id *id)
+{
+	Elf *elf = elf_open(path);
+	bool cached = elf && has_id(elf, id);
+
+	elf_end(elf);
 	return cached;
 }
 
-void binaries_finish(struct session *session)
+/* @name is the vdso's, or a path without its first slash. Sets errno if it fails. */
+static bool cache(const char *dir, const char *name, Elf *elf, mode_t mode)
 {
-	Elf *vdso = elf_open_vdso();
+	struct build_id id = elf_build_id(elf);
+	struct build_id_text text = build_id_text(&id);
+	const char *leaf = strcmp(name, VDSO_NAME) ? "elf" : "vdso";
+	char *copy = id.size ? xasprintf("%s/%s/%s/%s", dir, name, text.hex, leaf) :
+			       xasprintf("%s/%s", dir, name);
+	char *link = xasprintf("%s/.build-id/%.2s/%s", dir, text.hex, text.hex + 2);
+	char *target = xasprintf("../../%s/%s", name, text.hex);
+	bool cached = (id.size && is_cached(copy, &id)) || store(copy, elf, mode);
 
-	if (vdso) {
-		struct build_id id = elf_build_id(vdso);
-
-		/* Given an ID, perf looks in the cache alone; without, at its own vdso. */
-		if (id.size && cache_vdso(vdso, &id))
-			writer_build_id(&session->writer, VDSO_NAME, &id);
-		elf_end(vdso);
+	if (cached && id.size) {
+		make_parents(link);
+		cached = !symlink(target, link) || errno == EEXIST;
 	}
+	free(target);
+	free(link);
+	free(copy);
+	return cached;
+}
+
+static bool cache_vdso(const char *dir, Elf *vdso)
+{
+	if (cache(dir, VDSO_NAME, vdso, 0644))
+		return true;
+	tell("cannot save the vdso in %s (%s); it will decode only under this kernel", dir,
+	     strerror(errno));
+	return false;
+}
+
+/* The vdso is in no file, so it goes into perf's cache, where both tools look. */
+void binaries_note_vdso(struct session *session)
+{
+	const char *image_dir = session->target.image_dir;
+	Elf *vdso = elf_open_vdso();
+	struct build_id id = vdso ? elf_build_id(vdso) : (struct build_id){};
+	char *dir = build_id_default_dir();
+	bool cached = id.size && cache_vdso(dir, vdso);
+
+	if (id.size && image_dir)
+		cached |= cache_vdso(image_dir, vdso);
+	/* Given an ID, perf looks in the cache alone; without, at its own vdso. */
+	if (cached)
+		writer_build_id(&session->writer, PERF_RECORD_MISC_USER, VDSO_NAME, &id);
+	elf_end(vdso);
+	free(dir);
+}
+
+static bool copy_binary(const char *dir, const struct binary *binary)
+{
+	char *held = binary->fd < 0 ? xasprintf("%s", binary->path) :
+				      xasprintf("/proc/self/fd/%d", binary->fd);
+	Elf *elf = elf_open(held);
+	const char *problem = NULL;
+	struct stat status;
+
+	if (!elf || !has_id(elf, &binary->id))
+		problem = "it was overwritten during the recording";
+	else if (stat(held, &status) || !cache(dir, binary->path + 1, elf, status.st_mode & 0777))
+		problem = strerror(errno);
+	if (problem)
+		tell("cannot copy %s to %s: %s", binary->path, dir, problem);
+	elf_end(elf);
+	free(held);
+	return !problem;
+}
+
+bool binaries_finish(struct session *session)
+{
+	bool copied = true;
+
+	for (size_t i = 0; i < session->nr_binaries; i++) {
+		copied &= copy_binary(session->target.image_dir, &session->binaries[i]);
+		if (session->binaries[i].fd >= 0)
+			close(session->binaries[i].fd);
+	}
+	free(session->binaries);
 	tdestroy(session->paths, free);
+	return copied;
 }

@@ -106,15 +106,16 @@ pid_t *list_tasks(pid_t pid, size_t *count)
 	return tasks;
 }
 
-/* Ends @body with @name and a sample ID of zeroes, which sorts before all else. */
-static void write_named(struct session *session, u32 type, struct buffer *body, const char *name)
+/* Its sample ID is of zeroes, which sorts before all else. */
+void describe_named(struct session *session, u32 type, u16 mode, struct buffer *body,
+		    const char *name)
 {
 	u64 fields = session->events[EVENT_TRACE].attr.sample_type & SAMPLE_ID_FIELDS;
 
 	put_string(body, name);
 	for (; fields; fields &= fields - 1)
 		put_u64(body, 0);
-	writer_record(&session->writer, type, PERF_RECORD_MISC_USER, body->bytes, body->size);
+	writer_record(&session->writer, type, mode, body->bytes, body->size);
 	free(body->bytes);
 }
 
@@ -139,7 +140,8 @@ static void describe_mapping(struct session *session, pid_t pid, char *line)
 
 	put(&body, &mapping, sizeof(mapping));
 	put(&body, &extra, sizeof(extra));
-	write_named(session, PERF_RECORD_MMAP2, &body, *path ? path : "//anon");
+	describe_named(session, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER, &body,
+		       *path ? path : "//anon");
 	binaries_note(session, path);
 }
 
@@ -155,8 +157,8 @@ static void describe_one(struct session *session, pid_t pid)
 		struct buffer body = {};
 
 		put(&body, &comm, sizeof(comm));
-		write_named(session, PERF_RECORD_COMM, &body,
-			    read_line("/proc/%d/task/%d/comm", pid, tids[i]).text);
+		describe_named(session, PERF_RECORD_COMM, PERF_RECORD_MISC_USER, &body,
+			       read_line("/proc/%d/task/%d/comm", pid, tids[i]).text);
 	}
 	while (maps && getline(&line, &room, maps) > 0)
 		describe_mapping(session, pid, line);

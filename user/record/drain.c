@@ -2,7 +2,7 @@
 /* Moving records and trace from the rings to the file. */
 #include "record/session.h"
 
-/* How every record of ours ends. */
+/* How every record of ours ends, but for samples. */
 struct sample_id_end {
 	u32 cpu, reserved;
 	u64 id;
@@ -50,9 +50,9 @@ static bool inspect_aux(struct session *session, struct ring *ring, struct curso
 	return aux.flags & PERF_AUX_FLAG_TRUNCATED;
 }
 
-static void apply_alias(const struct session *session, struct cursor body)
+static void apply_alias(const struct session *session, u32 type, struct cursor body)
 {
-	u8 *id = (u8 *)body.at + body.left - sizeof(u64);
+	u8 *id = (u8 *)body.at + (type == PERF_RECORD_SAMPLE ? 0 : body.left - sizeof(u64));
 
 	for (size_t i = 0; i < session->nr_aliases && body.left >= sizeof(u64); i++)
 		if (!memcmp(id, &session->aliases[i].id, sizeof(u64)))
@@ -68,7 +68,7 @@ static bool inspect(struct session *session, struct ring *ring, struct cursor re
 		struct cursor body = take_record(&records, &header);
 		struct lost_body lost;
 
-		apply_alias(session, body);
+		apply_alias(session, header.type, body);
 		if (header.type == PERF_RECORD_AUX) {
 			disabled |= inspect_aux(session, ring, body);
 		} else if (header.type == PERF_RECORD_MMAP2) {

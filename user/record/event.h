@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From "cs_etm/TERMS/MODIFIERS" to an event's attributes. */
+/* The attributes of the trace event. */
 #ifndef CORETAP_EVENT_H
 #define CORETAP_EVENT_H
 
@@ -17,10 +17,11 @@ enum aux_action {
  * With @per_cpu, timestamps and context IDs are on unless the terms say otherwise.
  * Returns whether it is to start paused, which is left out of @attr.
  */
-bool event_parse(struct perf_event_attr *attr, const char *text, bool per_cpu);
-/* An event whose every sample pauses or resumes the trace. Returns which. */
-enum aux_action event_parse_trigger(struct perf_event_attr *attr, const char *text);
+bool event_parse(struct perf_event_attr *attr, char *terms, bool per_cpu);
+enum aux_action event_action(const struct perf_event_attr *attr);
 void event_set_action(struct perf_event_attr *attr, enum aux_action action);
+/* Turn on cycle counts, as often as the hardware can give them. */
+void event_count_cycles(struct perf_event_attr *attr);
 /* Apply the value of --strobe. */
 void event_strobe(struct perf_event_attr *attr, const char *text);
 /* The value of a term in @attr; 0 if the driver has no such term. */

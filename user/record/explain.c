@@ -56,6 +56,10 @@ static const char *denial(const struct target *target, const struct perf_event_a
 static const char *open_cause(const struct target *target, const struct perf_event_attr *attr,
 			      int error)
 {
+	const char *missing = error == EINVAL || error == E2BIG ? trial_missing(attr) : NULL;
+
+	if (missing)
+		return missing;
 	switch (error) {
 	case EACCES:
 	case EPERM:
@@ -150,12 +154,34 @@ static char *subject(u32 cpu, u32 tid)
 void explain_open(const struct session *session, const struct perf_event_attr *attr, pid_t tid,
 		  u32 cpu, int error)
 {
-	tell("cannot trace %s: %s", subject(cpu, tid), refusal(&session->target, attr, cpu, error));
+	struct perf_event_attr full = *attr;
+
+	if (session->start_paused)
+		event_set_action(&full, AUX_START_PAUSED);
+	tell("cannot trace %s: %s", subject(cpu, tid),
+	     refusal(&session->target, &full, cpu, error));
 	if (session->start_paused && (error == EINVAL || error == EOPNOTSUPP))
 		tell(NO_AUX_PAUSE);
 	if (!explain_from_log() && error != EACCES && error != EPERM)
 		tell("the driver may have logged more: dmesg | grep '" LOG_PREFIX "'");
 	exit(EXIT_FAILURE);
+}
+
+char *explain_sampled(const struct target *target, const struct perf_event_attr *attr, int error)
+{
+	const char *cause = open_cause(target, attr, error);
+
+	if (error == EINVAL && attr->freq && attr->sample_freq > pmu_max_sample_rate())
+		cause = "its freq is above kernel.perf_event_max_sample_rate";
+	else if (error == EINVAL && !trial_missing(attr))
+		cause = "its PMU refuses a term or modifier, or has too few counters";
+	else if (error == ENOENT || error == ENODEV || error == ENXIO)
+		cause = "the CPU has no such counter, or the kernel no driver for it";
+	else if (error == EOPNOTSUPP)
+		cause = "its PMU cannot take samples, or not with these modifiers";
+	else if (error == EBUSY || error == ENOSPC)
+		cause = "its PMU is taken";
+	return xasprintf("%s (%s)", cause, strerror(error));
 }
 
 void explain_filters(const struct session *session, int error)
@@ -173,7 +199,7 @@ void explain_trigger(const struct session *session, const struct file_event *tri
 	const char *cause = open_cause(&session->target, &trigger->attr, error);
 
 	if (error == EINVAL)
-		cause = NO_AUX_PAUSE;
+		cause = trial_missing(&trigger->attr) ?: NO_AUX_PAUSE;
 	else if (error == ENOENT || error == EOPNOTSUPP)
 		cause = "this machine cannot sample that event";
 	die("cannot open %s: %s (%s)", trigger->name, cause, strerror(error));

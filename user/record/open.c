@@ -4,7 +4,6 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "record/event.h"
@@ -70,11 +69,6 @@ static void note_id(struct session *session, struct file_event *event, int fd)
 		*APPEND(session->aliases, session->nr_aliases) = (struct alias){ id, *event->ids };
 	else
 		*APPEND(event->ids, event->nr_ids) = id;
-}
-
-static int sys_open(const struct perf_event_attr *attr, pid_t tid, u32 cpu, int leader)
-{
-	return (int)syscall(SYS_perf_event_open, attr, tid, (int)cpu, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
 /* Triggers get no ring, so their samples go nowhere. */
@@ -154,6 +148,66 @@ static void open_event(struct session *session, struct ring *ring, enum session_
 		*APPEND(ring->side_band_fds, ring->nr_side_band_fds) = fd;
 }
 
+/* Returns the descriptor, or -1. An event's first refusal is told. */
+static int open_sampled(struct session *session, const struct ring *ring, struct file_event *event,
+			pid_t tid, int leader)
+{
+	int fd = sys_open(&event->attr, tid, ring->cpu, leader), error;
+	char *cause;
+
+	if (fd >= 0 && !ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd)) {
+		note_id(session, event, fd);
+		return fd;
+	}
+	error = errno;
+	if (fd >= 0)
+		close(fd);
+	if (error == ESRCH || event->incomplete)
+		return -1;
+
+	event->incomplete = true;
+	cause = explain_sampled(&session->target, &event->attr, error);
+	tell("%s is not sampled everywhere; %s%u refused it first: %s", event->name,
+	     ring->cpu == NO_CPU ? "thread " : "CPU", ring->cpu == NO_CPU ? (u32)tid : ring->cpu,
+	     cause);
+	free(cause);
+	return -1;
+}
+
+/* Readers subtract a counter's last value by its ID, which an alias would confuse. */
+static bool can_join_late(const struct file_event *event, u32 cpu)
+{
+	if (!(event->attr.sample_type & PERF_SAMPLE_READ))
+		return event->nr_ids;
+	tell("the :S group of %s is not sampled on CPU%u from now on", event->name, cpu);
+	return false;
+}
+
+static void open_all_sampled(struct session *session, struct ring *ring, pid_t tid)
+{
+	int leader = -1;
+
+	if (!ring->page || (ring->cpu != NO_CPU && !session->target.cpus.has[ring->cpu]))
+		return;
+	for (size_t i = EVENT_FIRST_SAMPLED; i < session->nr_events; i++) {
+		struct file_event *event = &session->events[i];
+		int fd;
+
+		if (!event->member)
+			leader = -1;
+		if ((event->member && leader < 0) ||
+		    (session->started && !can_join_late(event, ring->cpu)))
+			continue;
+		fd = open_sampled(session, ring, event, tid, leader);
+		if (fd >= 0 && event->member) {
+			*APPEND(ring->helper_fds, ring->nr_helper_fds) = fd;
+		} else if (fd >= 0) {
+			*APPEND(ring->sampled_fds, ring->nr_sampled_fds) = fd;
+			leader = fd;
+		}
+	}
+}
+
 static void open_ring(struct session *session, u32 cpu, const pid_t *tids, size_t count)
 {
 	struct ring ring = { .cpu = cpu, .tid = tids[0], .interrupted = session->started };
@@ -162,6 +216,7 @@ static void open_ring(struct session *session, u32 cpu, const pid_t *tids, size_
 		if (cpu == NO_CPU || session->target.cpus.has[cpu])
 			open_event(session, &ring, EVENT_TRACE, tids[i]);
 		open_event(session, &ring, EVENT_SIDE_BAND, tids[i]);
+		open_all_sampled(session, &ring, tids[i]);
 	}
 	if (ring.page)
 		*APPEND(session->rings, session->nr_rings) = ring;
@@ -234,6 +289,7 @@ void session_open(struct session *session)
 	};
 	if (!drop_unfit_cpus(session))
 		die("none of the CPUs can trace");
+	trial_sampled(session);
 	explain_watch_log();
 
 	if (target->per_thread) {
@@ -272,10 +328,16 @@ void session_start_side_band(const struct session *session)
 		ring_start_side_band(&session->rings[i]);
 }
 
+/* Starting or stopping any event interrupts the trace, so that starts last and stops first. */
 void ring_trace(const struct ring *ring, bool on)
 {
-	control(ring->trace_fds, ring->nr_trace_fds,
-		on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE);
+	if (on) {
+		control(ring->sampled_fds, ring->nr_sampled_fds, PERF_EVENT_IOC_ENABLE);
+		control(ring->trace_fds, ring->nr_trace_fds, PERF_EVENT_IOC_ENABLE);
+	} else {
+		control(ring->trace_fds, ring->nr_trace_fds, PERF_EVENT_IOC_DISABLE);
+		control(ring->sampled_fds, ring->nr_sampled_fds, PERF_EVENT_IOC_DISABLE);
+	}
 }
 
 void session_trace(struct session *session, bool on)
@@ -304,6 +366,7 @@ static void close_events(struct session *session, const struct ring *ring, const
 static void close_ring_events(struct session *session, struct ring *ring)
 {
 	close_events(session, ring, ring->helper_fds, &ring->nr_helper_fds);
+	close_events(session, ring, ring->sampled_fds, &ring->nr_sampled_fds);
 	close_events(session, ring, ring->trace_fds, &ring->nr_trace_fds);
 	close_events(session, ring, ring->side_band_fds, &ring->nr_side_band_fds);
 }
@@ -327,6 +390,7 @@ void session_reopen(struct session *session, u32 cpu)
 		if (ring->aux)
 			open_event(session, ring, EVENT_TRACE, -1);
 		open_event(session, ring, EVENT_SIDE_BAND, -1);
+		open_all_sampled(session, ring, -1);
 		ring->interrupted = true;
 	} else {
 		open_ring(session, cpu, session->target.tids, 1);
@@ -353,11 +417,17 @@ void session_close(struct session *session)
 		close(ring->fd);
 		free(ring->trace_fds);
 		free(ring->side_band_fds);
+		free(ring->sampled_fds);
 		free(ring->helper_fds);
 		free(ring->landmarks);
 	}
-	for (enum session_event i = 0; i < SESSION_EVENTS; i++)
+	for (size_t i = 0; i < session->nr_events; i++) {
+		free(session->events[i].name);
 		free(session->events[i].ids);
+	}
+	for (size_t i = 0; i < session->nr_triggers; i++)
+		free(session->triggers[i].name);
+	free(session->events);
 	free(session->aliases);
 	free(session->rings);
 	free(session->polls);

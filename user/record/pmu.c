@@ -144,3 +144,11 @@ int pmu_paranoia(void)
 {
 	return (int)strtol(read_line("/proc/sys/kernel/perf_event_paranoid").text, NULL, 10);
 }
+
+u64 pmu_max_sample_rate(void)
+{
+	u64 rate;
+
+	return parse_u64(read_line("/proc/sys/kernel/perf_event_max_sample_rate").text, &rate) ?
+	       rate : ~0ULL;
+}

@@ -28,5 +28,6 @@ bool module_is_loaded(const char *name);
 bool pmu_is_coretap(void);
 bool pmu_is_strict(void);
 int pmu_paranoia(void);
+u64 pmu_max_sample_rate(void);
 
 #endif /* CORETAP_PMU_H */

@@ -9,6 +9,7 @@
 #define MIB		(1024 * KIB)
 /* By default, the trace rings together take at most this fraction of memory. */
 #define MEMORY_SHARE	8
+#define DEFAULT_FREQ	4000
 
 /* Without privilege, both rings must fit the 516 KiB a CPU that may be locked. */
 static void size_rings(struct target *target)
@@ -36,20 +37,65 @@ static u32 watermark(u64 ring_size)
 	return min_u64(ring_size / 4, 2 * MIB);
 }
 
-static void prepare_events(struct session *session, const char *event)
+static void read_events(struct session *session)
+{
+	const struct target *target = &session->target;
+
+	while (session->nr_events < EVENT_FIRST_SAMPLED)
+		APPEND(session->events, session->nr_events);
+	for (size_t i = 0; i < target->events.count; i++)
+		eventlist_parse(session, target->events.all[i]);
+	if (!session->events[EVENT_TRACE].name)
+		eventlist_parse(session, CORETAP_PMU_NAME "//u");
+	if (target->page_sizes && session->nr_events == EVENT_FIRST_SAMPLED) {
+		tell("page sizes come with samples, so page-faults is sampled too");
+		eventlist_parse(session, "page-faults");
+	}
+}
+
+/* Each occurrence of a software event is worth a sample; not so each tick of a counter. */
+static void choose_rate(struct perf_event_attr *attr)
+{
+	if (attr->type == PERF_TYPE_SOFTWARE && attr->config != PERF_COUNT_SW_CPU_CLOCK &&
+	    attr->config != PERF_COUNT_SW_TASK_CLOCK) {
+		attr->sample_period = 1;
+	} else {
+		attr->freq = 1;
+		attr->sample_freq = min_u64(DEFAULT_FREQ, pmu_max_sample_rate());
+	}
+}
+
+static void prepare_sampled(const struct session *session, struct perf_event_attr *attr)
+{
+	const struct perf_event_attr *trace = &session->events[EVENT_TRACE].attr;
+
+	/* Any modifier excludes the hypervisor. */
+	if (!attr->exclude_hv) {
+		attr->exclude_user = trace->exclude_user;
+		attr->exclude_kernel = trace->exclude_kernel;
+		attr->exclude_hv = trace->exclude_hv;
+	}
+	if (!attr->sample_period)
+		choose_rate(attr);
+	attr->sample_type |= PERF_SAMPLE_PERIOD;
+	if (session->target.page_sizes)
+		attr->sample_type |= session->target.page_sizes | PERF_SAMPLE_ADDR;
+}
+
+static void prepare_events(struct session *session)
 {
 	struct perf_event_attr *side_band = &session->events[EVENT_SIDE_BAND].attr;
 	struct perf_event_attr *trace = &session->events[EVENT_TRACE].attr;
 	const struct target *target = &session->target;
 	u64 fields = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 
-	session->events[EVENT_TRACE].name = event;
-	session->start_paused = event_parse(trace, event, !target->per_thread);
+	if (target->count_cycles)
+		event_count_cycles(trace);
 	if (target->strobe)
 		event_strobe(trace, target->strobe);
 	trace->aux_watermark = watermark(target->aux_pages * getpagesize());
 
-	session->events[EVENT_SIDE_BAND].name = "dummy:u";
+	session->events[EVENT_SIDE_BAND].name = xasprintf("dummy:u");
 	*side_band = (struct perf_event_attr){
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,
@@ -66,12 +112,15 @@ static void prepare_events(struct session *session, const char *event)
 	/* Older perf takes times in the records to mean timestamps in the trace. */
 	if (!target->per_thread || event_term(trace, "timestamp"))
 		fields |= PERF_SAMPLE_TIME;
-	for (enum session_event i = 0; i < SESSION_EVENTS; i++) {
+	for (size_t i = 0; i < session->nr_events; i++) {
 		struct perf_event_attr *attr = &session->events[i].attr;
 
+		if (i < EVENT_FIRST_SAMPLED)
+			attr->sample_period = 1;
+		else
+			prepare_sampled(session, attr);
 		attr->size = sizeof(*attr);
-		attr->sample_period = 1;
-		attr->sample_type = fields;
+		attr->sample_type |= fields;
 		attr->sample_id_all = 1;
 		attr->disabled = 1;
 		attr->enable_on_exec = target->on_exec;
@@ -81,15 +130,13 @@ static void prepare_events(struct session *session, const char *event)
 
 static void prepare_triggers(struct session *session)
 {
-	const struct names *events = &session->target.events;
 	bool resumes = false;
 
-	for (size_t i = 1; i < events->count; i++) {
-		struct file_event *trigger = APPEND(session->triggers, session->nr_triggers);
+	for (size_t i = 0; i < session->nr_triggers; i++) {
+		struct perf_event_attr *attr = &session->triggers[i].attr;
 
-		trigger->name = events->all[i];
-		resumes |= event_parse_trigger(&trigger->attr, trigger->name) == AUX_RESUME;
-		trigger->attr.inherit = session->events[EVENT_TRACE].attr.inherit;
+		resumes |= event_action(attr) == AUX_RESUME;
+		attr->inherit = session->events[EVENT_TRACE].attr.inherit;
 	}
 	if (session->start_paused && !resumes)
 		die_usage("trace would stay paused; add an event with aux-action=resume");
@@ -98,7 +145,10 @@ static void prepare_triggers(struct session *session)
 void session_prepare(struct session *session)
 {
 	size_rings(&session->target);
-	prepare_events(session, session->target.events.all[0]);
+	read_events(session);
+	prepare_events(session);
 	prepare_triggers(session);
+	if (session->target.kcore && !kernel_is_recorded(session))
+		die_usage("--kcore is for kernel trace; add -e " CORETAP_PMU_NAME "//k");
 	session->filters = filters_resolve(&session->target, &session->events[EVENT_TRACE].attr);
 }

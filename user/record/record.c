@@ -12,11 +12,16 @@
 
 #define MAX_RING_BYTES		BIT_ULL(36)
 #define HIGHEST_PRIORITY	(-20)
+#define BRANCH_GROUP		"{cycles,branches,branch-misses}"
 
 enum record_option {
 	OPTION_PER_THREAD = 0x100,
 	OPTION_FILTER,
 	OPTION_STROBE,
+	OPTION_DATA_PAGE_SIZE,
+	OPTION_CODE_PAGE_SIZE,
+	OPTION_COPY_IMAGES,
+	OPTION_KCORE,
 };
 
 static const char help[] =
@@ -28,7 +33,14 @@ static const char help[] =
 	"  -e, --event EVENT      cs_etm/TERMS/MODIFIERS (default: cs_etm//u); a term\n"
 	"                         is @SINK or NAME[=VALUE]; u is user, k is kernel\n"
 	"  -e NAME/aux-action=pause|resume,period=N/\n"
-	"                         after that, an event that pauses or resumes trace\n"
+	"                         an event that pauses or resumes trace\n"
+	"  -e EVENT,{EVENT,...}   events and groups to sample, spelt as for perf\n"
+	"  -M, --metrics LIST     ipc adds cycle counts to the trace; branch-misses\n"
+	"                         samples a group of counters\n"
+	"      --data-page-size, --code-page-size\n"
+	"                         add that, and the data address, to each sample\n"
+	"      --copy-images DIR  save the mapped binaries, for --buildid-dir\n"
+	"      --kcore            save the kernel's code; FILE becomes a directory\n"
 	"      --filter FILTERS   trace only 'filter SYMBOL|ADDRESS/SIZE [@FILE]', or\n"
 	"                         from 'start SYMBOL' to 'stop SYMBOL'; FILE is the\n"
 	"                         command unless it is given, and may be [kernel]\n"
@@ -94,6 +106,28 @@ static pid_t parse_pid(const char *text)
 	return (pid_t)pid;
 }
 
+static void parse_metrics(struct target *target, char *list)
+{
+	while (list) {
+		const char *name = strsep(&list, ",");
+
+		if (!strcmp(name, "ipc"))
+			target->count_cycles = true;
+		else if (!strcmp(name, "branch-misses"))
+			*APPEND(target->events.all, target->events.count) = BRANCH_GROUP;
+		else
+			die_usage("the metrics are ipc and branch-misses, not '%s'", name);
+	}
+}
+
+/* Names are made by adding to it, so a directory must not end in a slash. */
+static char *trim_slashes(char *path)
+{
+	for (size_t length = strlen(path); length > 1 && path[length - 1] == '/'; length--)
+		path[length - 1] = '\0';
+	return path;
+}
+
 static void parse_options(int argc, char **argv, struct request *request, struct target *target)
 {
 	static const struct option options[] = {
@@ -107,20 +141,40 @@ static void parse_options(int argc, char **argv, struct request *request, struct
 		{ "filter", required_argument, NULL, OPTION_FILTER },
 		{ "strobe", required_argument, NULL, OPTION_STROBE },
 		{ "snapshot", no_argument, NULL, 'S' },
+		{ "metrics", required_argument, NULL, 'M' },
+		{ "data-page-size", no_argument, NULL, OPTION_DATA_PAGE_SIZE },
+		{ "code-page-size", no_argument, NULL, OPTION_CODE_PAGE_SIZE },
+		{ "copy-images", required_argument, NULL, OPTION_COPY_IMAGES },
+		{ "kcore", no_argument, NULL, OPTION_KCORE },
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
 
 	for (;;) {
-		int option = next_option(argc, argv, "+:ho:e:aC:p:m:S", options, help);
+		int option = next_option(argc, argv, "+:ho:e:aC:p:m:M:S", options, help);
 		char *value = optarg;
 
 		switch (option) {
 		case 'o':
-			request->output = value;
+			request->output = trim_slashes(value);
 			break;
 		case 'e':
 			*APPEND(target->events.all, target->events.count) = value;
+			break;
+		case 'M':
+			parse_metrics(target, value);
+			break;
+		case OPTION_DATA_PAGE_SIZE:
+			target->page_sizes |= SAMPLE_DATA_PAGE_SIZE;
+			break;
+		case OPTION_CODE_PAGE_SIZE:
+			target->page_sizes |= SAMPLE_CODE_PAGE_SIZE;
+			break;
+		case OPTION_COPY_IMAGES:
+			target->image_dir = value;
+			break;
+		case OPTION_KCORE:
+			target->kcore = true;
 			break;
 		case OPTION_FILTER:
 			join(&target->filters, ",", value);
@@ -192,10 +246,6 @@ static void choose_tasks(struct target *target, pid_t process, pid_t command)
 
 static void fill_defaults(const struct request *request, struct target *target)
 {
-	static char event[] = CORETAP_PMU_NAME "//u";
-
-	if (!target->events.count)
-		*APPEND(target->events.all, target->events.count) = event;
 	if (!target->filters || target->cpu_wide)
 		return;
 	if (request->pid)
@@ -279,7 +329,10 @@ static int summarise(const struct session *session)
 		tell("trace was lost, in %llu gap%s", session->gaps, plural(session->gaps));
 		loss_explain(&session->counters);
 	}
-	if (session->lost_records)
+	if (session->lost_records && session->nr_events > EVENT_FIRST_SAMPLED)
+		tell("%llu samples or side-band records lost; try a larger -m, or a longer period",
+		     session->lost_records);
+	else if (session->lost_records)
 		tell("%llu side-band record%s lost, so some trace will not decode; try a larger -m",
 		     session->lost_records, plural(session->lost_records));
 	if (writer->error) {
@@ -295,6 +348,19 @@ static int summarise(const struct session *session)
 	return EXIT_SUCCESS;
 }
 
+/* Returns whether all that was asked for is saved. */
+static bool finish_files(struct session *session)
+{
+	bool saved = true;
+
+	binaries_note_vdso(session);
+	writer_close(&session->writer);
+	/* Closing the events flips static keys, and so changes the code that was traced. */
+	if (session->target.kcore)
+		saved = kcore_save(session->writer.path);
+	return binaries_finish(session) && saved;
+}
+
 int record_main(int argc, char **argv)
 {
 	struct request request = { .output = "perf.data" };
@@ -302,6 +368,7 @@ int record_main(int argc, char **argv)
 	struct command command = {};
 	int status, error = 0;
 	sigset_t waiting;
+	bool saved;
 
 	parse_options(argc, argv, &request, &session.target);
 	check_request(&request, &session.target);
@@ -310,12 +377,19 @@ int record_main(int argc, char **argv)
 		command_prepare(&command, request.command);
 	choose_tasks(&session.target, request.pid, command.pid);
 	session_open(&session);
+	if (session.target.kcore)
+		kcore_check();
+	if (session.target.image_dir)
+		binaries_check_directory(session.target.image_dir);
 	/* If allowed. The command has been forked, so it keeps its own priority. */
 	setpriority(PRIO_PROCESS, 0, HIGHEST_PRIORITY);
 
 	catch_signals(&waiting);
-	writer_open(&session.writer, request.output, session.events, SESSION_EVENTS);
+	writer_open(&session.writer, request.output, session.target.kcore, session.events,
+		    session.nr_events);
 	describe_hardware(&session);
+	if (kernel_is_recorded(&session))
+		kernel_describe(&session);
 	if (!session.target.on_exec) {
 		/* In this order, no mapping falls between the list and the records. */
 		session_start_side_band(&session);
@@ -337,11 +411,10 @@ int record_main(int argc, char **argv)
 		snapshot_save(&session);
 	if (session.had_offline_cpus)
 		describe_hardware_again(&session);
-	binaries_finish(&session);
-	writer_close(&session.writer);
+	saved = finish_files(&session);
 	command_finish(&command);
 	explain_from_log();
 	status = summarise(&session);
 	session_close(&session);
-	return status;
+	return saved ? status : EXIT_FAILURE;
 }

@@ -19,7 +19,11 @@ struct target {
 	size_t nr_tids;
 	u64 data_pages, aux_pages;	/* 0 for the default */
 	bool snapshot;
-	struct names events;	/* the trace event, and any that pause or resume it */
+	struct names events;	/* lists of them, as -e takes */
+	bool count_cycles;
+	u64 page_sizes;		/* the sample fields that were asked for */
+	bool kcore;
+	const char *image_dir;	/* of --copy-images, or NULL */
 	const char *strobe;	/* each of these three may be NULL */
 	char *filters;
 	char *program;		/* the file that a filter means if it names none */
@@ -29,7 +33,7 @@ enum session_event {
 	EVENT_TRACE,
 	/* Apart, since the kernel can disable the other and not every CPU traces. */
 	EVENT_SIDE_BAND,
-	SESSION_EVENTS
+	EVENT_FIRST_SAMPLED,
 };
 
 /* An AUX record that a snapshot may yet have to trim, or count as a gap. */
@@ -46,8 +50,9 @@ struct ring {
 	u8 *aux;		/* NULL on a CPU that does not trace */
 	int *trace_fds, *side_band_fds;
 	size_t nr_trace_fds, nr_side_band_fds;
-	int *helper_fds;	/* events that write to no ring */
-	size_t nr_helper_fds;
+	int *sampled_fds;	/* the leaders of groups, and events on their own */
+	int *helper_fds;	/* events that are never started or stopped */
+	size_t nr_sampled_fds, nr_helper_fds;
 	bool in_gap;		/* a gap has been counted, and no trace has come since */
 	bool interrupted;	/* its CPU ran without an event, since the last AUX record */
 
@@ -67,11 +72,19 @@ struct loss_counters {
 	u64 *values;
 };
 
+/* A mapped file, held open in case it is removed or replaced. */
+struct binary {
+	const char *path;
+	struct build_id id;
+	int fd;
+};
+
 #define POLL_HOTPLUG	0
 
 struct session {
 	struct target target;
-	struct file_event events[SESSION_EVENTS];
+	struct file_event *events;	/* see enum session_event */
+	size_t nr_events;
 	bool start_paused;
 	struct file_event *triggers;	/* pause and resume the trace, and are not recorded */
 	size_t nr_triggers;
@@ -89,6 +102,8 @@ struct session {
 	struct writer writer;
 	struct file_section units_at;
 	void *paths;		/* a search tree of the mapped files */
+	struct binary *binaries;	/* those to copy */
+	size_t nr_binaries;
 	u64 trace_bytes, gaps, lost_records;
 	struct loss_counters counters;
 	u8 *records;		/* room to edit a ring's records in */
@@ -96,6 +111,19 @@ struct session {
 
 /* prepare.c: from the target to the sizes of the rings, and the events' attributes. */
 void session_prepare(struct session *session);
+
+/* eventlist.c: add the events of one -e, with only the attributes that it spells out. */
+void eventlist_parse(struct session *session, const char *list);
+
+/* counters.c: fill in the type and config that @name stands for. Returns its PMU, if any. */
+struct line counter_find(struct perf_event_attr *attr, const char *name);
+
+/* trial.c */
+int sys_open(const struct perf_event_attr *attr, pid_t tid, u32 cpu, int leader);
+/* What @attr needs that this kernel is too old for, in words; or NULL. */
+const char *trial_missing(const struct perf_event_attr *attr);
+/* Split the groups, and drop the sampled events, that cannot be opened. */
+void trial_sampled(struct session *session);
 
 /* open.c */
 void session_open(struct session *session);
@@ -131,14 +159,33 @@ void loss_explain(const struct loss_counters *before);
 void describe_hardware(struct session *session);
 /* Bring that up to date, for CPUs that have come online since. */
 void describe_hardware_again(struct session *session);
+/* Write a record of @body, which is freed, and @name. */
+void describe_named(struct session *session, u32 type, u16 mode, struct buffer *body,
+		    const char *name);
 /* Write the records that a running process would have caused; -1 for all. */
 void describe_process(struct session *session, pid_t pid);
 /* The numbered entries of /proc (@pid is -1) or of a process's task list. */
 pid_t *list_tasks(pid_t pid, size_t *count);
 
 /* binaries.c */
+/* Ends the program unless binaries can be copied to @directory. */
+void binaries_check_directory(const char *directory);
 void binaries_note(struct session *session, const char *path);
-void binaries_finish(struct session *session);
+void binaries_note_vdso(struct session *session);
+/* Carry out --copy-images. Returns false if a copy could not be written. */
+bool binaries_finish(struct session *session);
+
+/* kernel.c */
+bool kernel_is_recorded(const struct session *session);
+bool kernel_is_hidden(void);
+/* Write where the kernel and its modules are, and their build IDs. */
+void kernel_describe(struct session *session);
+
+/* kcore.c */
+/* Ends the program unless the kernel's code can be copied. */
+void kcore_check(void);
+/* Copy it into the recording @directory. Returns whether it could. */
+bool kcore_save(const char *directory);
 
 /* explain.c */
 void explain_watch_log(void);
@@ -150,6 +197,8 @@ char *explain_refusal(const struct session *session, u32 cpu, int error);
 void explain_left_out(struct session *session);
 __noreturn void explain_open(const struct session *session, const struct perf_event_attr *attr,
 			     pid_t tid, u32 cpu, int error);
+/* Why a sampled event was refused with @error. The caller frees it. */
+char *explain_sampled(const struct target *target, const struct perf_event_attr *attr, int error);
 __noreturn void explain_filters(const struct session *session, int error);
 __noreturn void explain_trigger(const struct session *session, const struct file_event *trigger,
 				int error);

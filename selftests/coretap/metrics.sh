@@ -1,0 +1,188 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Cycle counts, and events that are sampled beside the trace.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+calls=20000
+
+# record OPTION...: the trace must be whole, whatever is beside it. Leaves told and listed.
+record()
+{
+	load_coretap
+	coretap record "$@" -- "$steps" "tick=$calls" 2> told || fail "$(< told)"
+	read_back
+}
+
+read_back()
+{
+	expect_calls coretap perf.data "$calls"
+	coretap script --show samples > listed
+}
+
+# sampled EVENT: the sum of its periods.
+sampled()
+{
+	awk -v event="$1" '$3 == event { sum += $4 } END { print sum + 0 }' listed
+}
+
+# reported KEY: the sum of a count over the functions in report.json.
+reported()
+{
+	awk -v RS='}' -v key="\"$1\": *" \
+		'/"name":/ && $0 ~ key { sub(".*" key, ""); sum += $0 } END { print sum + 0 }' \
+		report.json
+}
+
+# expect_sampled EVENT...: each has samples, and the report's column adds up to them.
+expect_sampled()
+{
+	local event
+
+	for event; do
+		expect_above "periods of $event" "$(sampled "$event")" 0
+		expect_equal "$event in the report" "$(reported "$event")" "$(sampled "$event")"
+	done
+}
+
+need_counters()
+{
+	compgen -G '/sys/bus/event_source/devices/armv[89]*' > /dev/null ||
+		skip "needs the CPU's PMU"
+}
+
+kernel_before()
+{
+	[ "$(printf '%s\n' "$1" "$(uname -r)" | sort -V | head -n 1)" != "$1" ]
+}
+
+ipc_gives_cycles_by_function()
+{
+	load_coretap
+	coretap record -M ipc -- "$steps" "tick=$calls"
+	expect_calls coretap perf.data "$calls"
+	expect_above cycles "$(reported cycles)" "$calls"
+	coretap report > report.out
+	expect_match 'Cycles +IPC' report.out
+}
+
+events_in_any_order_become_columns()
+{
+	need_counters
+	record -e page-faults,r11/period=20000,name=raw/ -e cs_etm//u \
+		-e '{cpu_cycles/period=30000,name=named/,task-clock/period=50000,name=clock/}'
+	expect_sampled page-faults raw named clock
+	expect_match ' raw 20000 [0-9a-f]+ (main|tick)' listed
+	! grep -m 1 ' ffff' listed || fail "a sample is from the kernel, which was not traced"
+
+	hide_kernel_symbols
+	expect_equal "samples that perf reads" \
+		"$(perf script --itrace=e -F event | wc -l)" "$(wc -l < listed)"
+}
+
+# leader_samples_for_its_group coretap|perf
+leader_samples_for_its_group()
+{
+	local events=(--per-thread -e cs_etm//u
+		      -e '{cycles/period=20000,name=leader/,instructions/name=member/}:uS')
+
+	need_counters
+	if [ "$1" = coretap ]; then
+		record "${events[@]}"
+	else
+		load_coretap
+		hide_kernel_symbols
+		perf_record "${events[@]}" -- "$steps" "tick=$calls"
+		read_back
+	fi
+	expect_sampled leader member
+	expect_equal "places where the member was read" \
+		"$(awk '$3 == "member" { print $5 }' listed)" \
+		"$(awk '$3 == "leader" { print $5 }' listed)"
+}
+
+inherited_group_is_split_on_old_kernels()
+{
+	need_counters
+	record -e '{cycles/period=20000,name=one/,instructions/period=20000,name=two/}:S'
+	expect_sampled one two
+	if kernel_before 6.12; then
+		expect_match 'tried apart.*needs 6.12' told
+	else
+		! grep apart told || fail "the group was split"
+	fi
+}
+
+missing_counter_is_named_and_dropped()
+{
+	# QEMU's PMU counts no branches.
+	need_model
+	record -M branch-misses
+	expect_equal retries "$(grep -c 'tried apart' told)" 1
+	expect_match 'dropped branch-misses: the CPU has no such counter' told
+	expect_sampled cycles
+}
+
+oversized_group_is_split()
+{
+	local i group=page-faults
+
+	need_counters
+	for i in {1..40}; do
+		group+=",instructions/period=1000000000,name=n$i/"
+	done
+	record -e "{${group#*,},${group%%,*}}"
+	expect_equal retries "$(grep -c 'tried apart.*too few counters' told)" 1
+	! grep dropped told || fail "an event was dropped that opens on its own"
+	expect_sampled page-faults
+}
+
+page_sizes_are_sampled_or_explained()
+{
+	local kind size=$(($(getconf PAGESIZE) / 1024))K
+
+	load_coretap
+	if ! kernel_before 5.11; then
+		record --data-page-size --code-page-size
+		expect_match 'faults is sampled too' told
+		expect_match "address=0x[0-9a-f]+ data_page_size=$size code_page_size=$size" listed
+		return
+	fi
+	for kind in data code; do
+		expect_refusal "this kernel cannot report $kind page sizes; it needs 5.11" \
+			coretap record "--$kind-page-size" -- touch ran
+		expect_equal status "$refusal" 1
+	done
+	[ ! -e ran ] || fail "the command ran"
+}
+
+new_attributes_are_told_from_bad_ones()
+{
+	# Some stable kernels have gained AUX pause.
+	kernel_before 6.1 || skip "needs a kernel that lacks AUX pause and config3"
+	load_coretap
+	expect_refusal 'this kernel cannot pause or resume trace; it needs 6.13' \
+		coretap record -e task-clock/aux-action=pause,period=100000/ -- true
+	expect_refusal 'this kernel cannot take a term in config3; it needs 6.3' \
+		coretap record -e cs_etm/config3=1/u -- true
+}
+
+samples_go_on_when_a_cpu_returns()
+{
+	local last=${cpus[-1]} online=/sys/devices/system/cpu/cpu${cpus[-1]}/online
+
+	[ -e "$online" ] || skip "CPU$last cannot go offline"
+	load_coretap
+	at_exit write_file "$online" 1
+	coretap record -C "$last" -e task-clock/period=50000,name=clock/ -- "$steps" \
+		"cpu=${cpus[0]}" "off=$online" "on=$online" sleep=100 "cpu=$last" "tick=$calls"
+	coretap script --show samples > listed
+	expect_match " $last clock 50000 [0-9a-f]+ (main|tick)" listed
+}
+
+run_cases ipc_gives_cycles_by_function events_in_any_order_become_columns \
+	'leader_samples_for_its_group coretap' 'leader_samples_for_its_group perf' \
+	inherited_group_is_split_on_old_kernels missing_counter_is_named_and_dropped \
+	oversized_group_is_split page_sizes_are_sampled_or_explained \
+	new_attributes_are_told_from_bad_ones samples_go_on_when_a_cpu_returns

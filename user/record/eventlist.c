@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The syntax of -e: lists and groups of NAME[/TERMS/][:][MODIFIERS]. */
+#include "record/event.h"
+#include "record/session.h"
+#include "record/terms.h"
+
+/* As strsep() at a comma, but not at one between slashes or braces. */
+static char *next_item(char **list)
+{
+	bool in_terms = false, in_group = false;
+	char *item = *list, *at;
+
+	for (at = item; *at && (*at != ',' || in_terms || in_group); at++) {
+		in_terms ^= *at == '/';
+		if (*at == '{' || *at == '}')
+			in_group = *at == '{';
+	}
+	*list = *at ? at + 1 : NULL;
+	*at = '\0';
+	return item;
+}
+
+static void apply_modifiers(struct perf_event_attr *attr, const char *own, const char *group)
+{
+	bool user = strchr(own, 'u') || strchr(group, 'u');
+	bool kernel = strchr(own, 'k') || strchr(group, 'k');
+
+	if (own[strspn(own, "uk")])
+		die_usage("the modifiers are u and k, not '%s'", own);
+	attr->exclude_user = kernel && !user;
+	attr->exclude_kernel = user && !kernel;
+	attr->exclude_hv = user || kernel;
+}
+
+/* What follows "@name=" in @term, or NULL. */
+static const char *value_of(const char *term, const char *name)
+{
+	size_t length = strlen(name);
+
+	return !strncmp(term, name, length) && term[length] == '=' ? term + length + 1 : NULL;
+}
+
+static void apply_term(struct file_event *event, const char *pmu, char *term)
+{
+	const char *rate = value_of(term, "period") ?: value_of(term, "freq");
+	const char *action = value_of(term, "aux-action"), *name = value_of(term, "name");
+	struct perf_event_attr *attr = &event->attr;
+
+	if (rate) {
+		attr->freq = !!value_of(term, "freq");
+		if (!parse_u64(rate, &attr->sample_period) || !attr->sample_period ||
+		    attr->sample_period >= BIT_ULL(63))
+			die_usage("a period or freq must be a number above 0, not '%s'", rate);
+	} else if (name && *name) {
+		free(event->name);
+		event->name = xasprintf("%s", name);
+	} else if (!action) {
+		term_apply(attr, pmu, term);
+	} else if (!strcmp(action, "pause") || !strcmp(action, "resume")) {
+		event_set_action(attr, strcmp(action, "pause") ? AUX_RESUME : AUX_PAUSE);
+	} else {
+		die_usage("the aux-action of '%s' must be pause or resume", event->name);
+	}
+}
+
+static void add_trace(struct session *session, struct file_event *event, char *terms)
+{
+	if (!terms)
+		die_usage("the event must look like " CORETAP_PMU_NAME "/TERMS/MODIFIERS, not '%s'",
+			  event->name);
+	if (session->events[EVENT_TRACE].name)
+		die_usage("only one event can be of " CORETAP_PMU_NAME);
+	session->start_paused = event_parse(&event->attr, terms, !session->target.per_thread);
+	session->events[EVENT_TRACE] = *event;
+}
+
+static void add_counter(struct session *session, struct file_event *event, const char *name,
+			char *terms)
+{
+	struct line pmu = counter_find(&event->attr, name);
+
+	while (terms && *terms)
+		apply_term(event, pmu.found ? pmu.text : NULL, strsep(&terms, ","));
+	if (!event_action(&event->attr))
+		*APPEND(session->events, session->nr_events) = *event;
+	else if (event->attr.sample_period)
+		*APPEND(session->triggers, session->nr_triggers) = *event;
+	else
+		die_usage("'%s' must look like %s/aux-action=pause|resume,period=N/", event->name,
+			  name);
+}
+
+static void add_event(struct session *session, char *text, const char *group_modifiers)
+{
+	struct file_event event = { .name = xasprintf("%s", text) };
+	bool has_terms = text[strcspn(text, "/:")] == '/';
+	const char *name = strsep(&text, "/:");
+	char *terms = has_terms ? strsep(&text, "/") : NULL;
+
+	if (!*name || strpbrk(name, "{}") || (has_terms && !text))
+		die_usage("an event must look like NAME:MODIFIERS or NAME/TERMS/, not '%s'",
+			  event.name);
+	event.attr.size = sizeof(event.attr);
+	apply_modifiers(&event.attr, text ? text + (*text == ':') : "", group_modifiers);
+	if (!strcmp(name, CORETAP_PMU_NAME))
+		add_trace(session, &event, terms);
+	else
+		add_counter(session, &event, name, terms);
+}
+
+/* The trace event and its triggers make a group of their own, wherever they are named. */
+static void add_group(struct session *session, char *members)
+{
+	char *modifiers = strchr(members, '}');
+	size_t leader = session->nr_events;
+
+	if (!modifiers)
+		die_usage("the group '{%s' lacks its '}'", members);
+	*modifiers++ = '\0';
+	modifiers += *modifiers == ':';
+	if (modifiers[strspn(modifiers, "ukS")])
+		die_usage("the modifiers of a group are u, k and S, not '%s'", modifiers);
+
+	while (members)
+		add_event(session, next_item(&members), modifiers);
+	for (size_t i = leader; i < session->nr_events; i++) {
+		struct file_event *event = &session->events[i];
+
+		event->member = i > leader;
+		if (strchr(modifiers, 'S')) {
+			event->attr.sample_type = PERF_SAMPLE_READ;
+			event->attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
+		}
+	}
+}
+
+void eventlist_parse(struct session *session, const char *list)
+{
+	char *copy = xasprintf("%s", list);
+
+	for (char *rest = copy; rest;) {
+		char *item = next_item(&rest);
+
+		if (*item == '{')
+			add_group(session, item + 1);
+		else
+			add_event(session, item, "");
+	}
+	free(copy);
+}

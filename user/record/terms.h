@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The terms of any PMU, as its format/ and events/ directories define them. */
+#ifndef CORETAP_TERMS_H
+#define CORETAP_TERMS_H
+
+#include <linux/perf_event.h>
+
+#include "util/sysfs.h"
+
+#define PMUS_DIR		"/sys/bus/event_source/devices"
+
+/* Older headers lack these fields. */
+#define AUX_ACTION_OFFSET	116
+#define CONFIG3_OFFSET		128
+
+/* Where @pmu is NULL, the only terms are whole words, such as config1. */
+bool term_exists(const char *pmu, const char *name);
+/* 0 if there is no such term. */
+u64 term_get(const struct perf_event_attr *attr, const char *pmu, const char *name);
+void term_set(struct perf_event_attr *attr, const char *pmu, const char *name, u64 value);
+/* Apply the terms that a file in events/ stands for. Returns whether there is one. */
+bool term_apply_event(struct perf_event_attr *attr, const char *pmu, const char *name);
+/* @term is NAME, NAME=VALUE or the name of an event. */
+void term_apply(struct perf_event_attr *attr, const char *pmu, char *term);
+
+#endif /* CORETAP_TERMS_H */

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding out what the kernel will take, by opening events that never count. */
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "record/event.h"
+#include "record/session.h"
+#include "record/terms.h"
+
+#define TOO_OLD(what, version)	"this kernel cannot " what "; it needs " version
+
+static const struct perf_event_attr dummy = {
+	.size = sizeof(dummy),
+	.type = PERF_TYPE_SOFTWARE,
+	.config = PERF_COUNT_SW_DUMMY,
+	.sample_type = PERF_SAMPLE_TID,
+	.disabled = 1,
+	.exclude_kernel = 1,
+	.exclude_hv = 1,
+};
+
+int sys_open(const struct perf_event_attr *attr, pid_t tid, u32 cpu, int leader)
+{
+	/* A kernel that finds the attributes too long writes its own size into them. */
+	struct perf_event_attr own = *attr;
+
+	return (int)syscall(SYS_perf_event_open, &own, tid, (int)cpu, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+static bool is_malformed(const struct perf_event_attr *attr)
+{
+	int fd = sys_open(attr, 0, NO_CPU, -1);
+
+	if (fd >= 0)
+		close(fd);
+	return fd < 0 && (errno == EINVAL || errno == E2BIG);
+}
+
+/* Whether @probe differs from the dummy event, in a way that the kernel does not know. */
+static bool is_unknown(struct perf_event_attr *probe)
+{
+	bool unknown = memcmp(probe, &dummy, sizeof(dummy)) != 0 && is_malformed(probe) &&
+		       !is_malformed(&dummy);
+
+	*probe = dummy;
+	return unknown;
+}
+
+const char *trial_missing(const struct perf_event_attr *attr)
+{
+	struct perf_event_attr probe = dummy;
+
+	probe.sample_type |= attr->sample_type & SAMPLE_DATA_PAGE_SIZE;
+	if (is_unknown(&probe))
+		return TOO_OLD("report data page sizes", "5.11");
+
+	probe.sample_type |= attr->sample_type & SAMPLE_CODE_PAGE_SIZE;
+	if (is_unknown(&probe))
+		return TOO_OLD("report code page sizes", "5.11");
+
+	if (term_get(attr, NULL, "config3"))
+		term_set(&probe, NULL, "config3", 1);
+	if (is_unknown(&probe))
+		return TOO_OLD("take a term in config3", "6.3");
+
+	if (attr->inherit && (attr->sample_type & PERF_SAMPLE_READ)) {
+		probe.inherit = 1;
+		probe.sample_type |= PERF_SAMPLE_READ;
+	}
+	if (is_unknown(&probe))
+		return TOO_OLD("sample a :S group in a task's children", "6.12, or --per-thread");
+
+	/* A kernel that knows this bit calls it unsupported here, not invalid. */
+	event_set_action(&probe, event_action(attr) ? AUX_START_PAUSED : AUX_NONE);
+	if (is_unknown(&probe))
+		return TOO_OLD("pause or resume trace", "6.13");
+	return NULL;
+}
+
+/* Only the leader of a group is started, and in a :S group only it takes samples. */
+static struct perf_event_attr in_its_role(const struct file_event *event)
+{
+	struct perf_event_attr attr = event->attr;
+
+	if (!event->member)
+		return attr;
+	attr.disabled = 0;
+	attr.enable_on_exec = 0;
+	if (attr.sample_type & PERF_SAMPLE_READ) {
+		attr.freq = 0;
+		attr.sample_period = 0;
+	}
+	return attr;
+}
+
+/* Returns how many of @events opened. If not all did, errno tells why. */
+static size_t try_on(const struct file_event *events, size_t count, pid_t tid, u32 cpu)
+{
+	int *fds = xcalloc(count, sizeof(*fds));
+	size_t opened;
+	int error;
+
+	for (opened = 0; opened < count; opened++) {
+		struct perf_event_attr attr = in_its_role(&events[opened]);
+
+		/* Otherwise the Arm PMU reserves no counter for a disabled leader. */
+		attr.enable_on_exec = !opened;
+		fds[opened] = sys_open(&attr, tid, cpu, opened ? fds[0] : -1);
+		if (fds[opened] < 0)
+			break;
+	}
+	error = errno;
+	for (size_t i = opened; i--;)
+		close(fds[i]);
+	free(fds);
+	errno = error;
+	return opened;
+}
+
+/* Why @events open on no CPU, or NULL; CPUs may differ. The caller frees it. */
+static char *try_group(const struct target *target, const struct file_event *events, size_t count)
+{
+	const struct file_event *culprit = events;
+	int error = ENODEV;
+	char *cause, *text;
+
+	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++) {
+		size_t opened;
+
+		if (!target->cpus.has[cpu] || cpu_is_offline(cpu))
+			continue;
+		opened = try_on(events, count, target->cpu_wide ? -1 : 0,
+				target->per_thread ? NO_CPU : cpu);
+		if (opened == count)
+			return NULL;
+		error = errno;
+		culprit = &events[opened];
+	}
+	cause = explain_sampled(target, &culprit->attr, error);
+	text = xasprintf("%s: %s", culprit->name, cause);
+	free(cause);
+	return text;
+}
+
+/* Keeps those of @events that open on their own, from @kept on. Returns where they end. */
+static struct file_event *try_apart(const struct target *target, struct file_event *events,
+				    size_t count, struct file_event *kept)
+{
+	for (struct file_event *event = events; event < events + count; event++) {
+		char *problem;
+
+		event->member = false;
+		event->attr.sample_type &= ~(u64)PERF_SAMPLE_READ;
+		event->attr.read_format = 0;
+		problem = try_group(target, event, 1);
+		if (problem) {
+			tell("dropped %s", problem);
+			free(event->name);
+			free(problem);
+		} else {
+			*kept++ = *event;
+		}
+	}
+	return kept;
+}
+
+void trial_sampled(struct session *session)
+{
+	struct file_event *first = session->events + EVENT_FIRST_SAMPLED, *kept = first, *next;
+	const struct file_event *end = session->events + session->nr_events;
+	const struct perf_event_attr fields = { .sample_type = session->target.page_sizes };
+	const char *missing = trial_missing(&fields);
+
+	if (missing)
+		die("%s", missing);
+	for (; first < end; first = next) {
+		char *problem = NULL;
+
+		for (next = first + 1; next < end && next->member;)
+			next++;
+		if (next - first > 1)
+			problem = try_group(&session->target, first, next - first);
+		if (problem)
+			tell("a group cannot open, so its events are tried apart; %s", problem);
+		if (problem || next - first == 1) {
+			kept = try_apart(&session->target, first, next - first, kept);
+			free(problem);
+			continue;
+		}
+		for (; first < next; first++) {
+			first->attr = in_its_role(first);
+			*kept++ = *first;
+		}
+	}
+	session->nr_events = kept - session->events;
+}
