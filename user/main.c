@@ -14,6 +14,7 @@ static const struct verb {
 	{ "report", report_main, "count instructions and calls in each function" },
 	{ "script", script_main, "print branches, calls, instructions or packets in order" },
 	{ "check", check_main, "find what is wrong with a recording, and name the cause" },
+	{ "export", export_main, "write a profile for an optimiser, a flame graph or a timeline" },
 };
 
 int next_option(int argc, char **argv, const char *letters, const struct option *options,

@@ -10,6 +10,7 @@ int record_main(int argc, char **argv);
 int report_main(int argc, char **argv);
 int script_main(int argc, char **argv);
 int check_main(int argc, char **argv);
+int export_main(int argc, char **argv);
 
 /*
  * getopt_long() that prints @help and exits for option 'h', and refuses bad

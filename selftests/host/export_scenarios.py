@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Write ./perf.data for the scenario of export_test.sh that the argument names."""
+import os
+import subprocess
+import sys
+from struct import pack, pack_into, unpack_from
+
+from forge import COLLISION, SYNC, TAKEN, Program, Recording, address, enter, jump, syscall
+
+NOT_TAKEN = b'\xf6'
+LIBRARY_BASE = 0x7f0000000000
+KERNEL_BASE = 0xffff800080000000
+
+
+def recording(program, *pieces, tid=7):
+    """A loss comes between each two pieces."""
+    file = Recording()
+    file.exec(1, tid, program)
+    for index, piece in enumerate(pieces):
+        file.trace(10 + index, tid, 0, SYNC + piece, flags=COLLISION if index else 0)
+    return file
+
+
+def simple(name='one'):
+    program = Program(name, 'main: bl work; svc 0', 'work: nop; ret')
+    at = program.entry
+    return program, enter(at, 7) + TAKEN + jump(at + 4) + syscall(at + 8)
+
+
+def plain():
+    return recording(*simple())
+
+
+def loop():
+    """Three rounds, each with a call by register."""
+    program = Program('loop', 'main: blr x0; cbnz x1, main; svc 0', 'work: ret')
+    at = program.entry
+    call = jump(at + 12) + jump(at + 4)
+    print(f'{at:x} {at - program.base:x}')
+    return recording(program, enter(at, 7) + (call + TAKEN) * 2 + call + NOT_TAKEN +
+                     syscall(at + 12))
+
+
+def with_library(name='a.so', present=True):
+    """main calls sort through a stub, and that calls back."""
+    program = Program('one', 'main: bl stub; svc 0', 'stub: br x17', 'compare: nop; ret')
+    library = Program(name, 'sort: blr x0; ret')
+    at, sort = program.entry, LIBRARY_BASE + library.entry - library.base
+    file = Recording()
+    file.exec(1, 7, program)
+    file.mmap(3, 7, library, LIBRARY_BASE)
+    file.trace(10, 7, 0, SYNC + enter(at, 7) + TAKEN + jump(sort) + jump(at + 12) +
+               jump(sort + 4) + jump(at + 4) + syscall(at + 8))
+    if not present:
+        os.remove(name)
+    return file
+
+
+def missing_library():
+    return with_library(present=False)
+
+
+def namesakes():
+    os.mkdir('lib')
+    return with_library('lib/one')
+
+
+def mid_stack():
+    program = Program('one', 'main: bl outer; svc 0', 'outer: bl inner; ret', 'inner: nop; ret')
+    at = program.entry
+    return recording(program, enter(at + 16, 7) + jump(at + 12) + jump(at + 4) + syscall(at + 8))
+
+
+def long_jump():
+    """By the instruction that the second argument names."""
+    program = Program('one', 'begin: bl main; svc 0', 'main: bl outer; nop; ret',
+                      'outer: bl leap; ret', f'leap: {sys.argv[2]} x30')
+    at = program.entry
+    return recording(program, enter(at, 7) + TAKEN * 3 + jump(at + 16) + jump(at + 4) +
+                     syscall(at + 8))
+
+
+def cold_part():
+    program = Program('one', 'main: bl work; svc 0', 'work: cbz x0, work.cold; bl work; back: ret',
+                      'work.cold: b back')
+    at = program.entry
+    return recording(program, enter(at, 7) + TAKEN + NOT_TAKEN + TAKEN * 3 + jump(at + 16) +
+                     jump(at + 4) + syscall(at + 8))
+
+
+def recursion():
+    """As deep as the second argument says."""
+    program = Program('one', 'main: bl down; svc 0', 'down: cbz x0, 1f; bl down; 1: ret')
+    at, calls = program.entry, int(sys.argv[2]) - 1
+    return recording(program, enter(at, 7) + TAKEN + (NOT_TAKEN + TAKEN) * calls + TAKEN +
+                     jump(at + 16) * calls + jump(at + 4) + syscall(at + 8))
+
+
+def waiter():
+    return Program('one', 'main: bl wait; svc 0', 'wait: svc 0; ret', 'handler: nop; ret',
+                   'sigreturn: svc 0')
+
+
+def signal():
+    program = waiter()
+    at = program.entry
+    return recording(program, enter(at, 7) + TAKEN + syscall(at + 12) +
+                     enter(at + 16, 7) + jump(at + 24) + syscall(at + 28) +
+                     enter(at + 12, 7) + jump(at + 4) + syscall(at + 8))
+
+
+def stepped():
+    """The kernel has a system call made again, and then runs an instruction itself."""
+    program = Program('one', 'main: bl wait; svc 0', 'wait: svc 0; nop; mrs x0, midr_el1; ret')
+    at = program.entry
+    return recording(program, enter(at, 7) + TAKEN + syscall(at + 12) +
+                     enter(at + 8, 7) + syscall(at + 12) +
+                     enter(at + 12, 7) + b'\x06\x07\x9d' + address(at + 16) +
+                     enter(at + 20, 7) + jump(at + 4) + syscall(at + 8))
+
+
+def gap():
+    """Trace resumes just where it stopped, which proves nothing about the callers."""
+    program = waiter()
+    at = program.entry
+    return recording(program, enter(at, 7) + TAKEN + syscall(at + 12),
+                     enter(at + 12, 7) + jump(at + 4) + syscall(at + 8))
+
+
+def kernel():
+    """A system call, with the kernel's code in a copy of its memory."""
+    program = waiter()
+    core = Program('core', 'vector: bl serve; eret', 'serve: nop; ret')
+    at, vector = program.entry, KERNEL_BASE + core.entry - core.base
+    file = recording(program, enter(at, 7) + TAKEN + syscall(at + 12) +
+                     enter(vector, 7, level=1) + TAKEN + jump(vector + 4) + TAKEN +
+                     enter(at + 12, 7)[1:] + jump(at + 4) + syscall(at + 8))
+    os.makedirs('saved/kcore_dir')
+    with open('core', 'rb') as source, open('saved/kcore_dir/kcore', 'wb') as copy:
+        elf = bytearray(source.read())
+        pack_into('<Q', elf, unpack_from('<Q', elf, 32)[0] + 16, KERNEL_BASE)
+        copy.write(elf)
+    with open('saved/kcore_dir/kallsyms', 'w', encoding='ascii') as symbols:
+        print(f'{vector:x} T vector\n{vector + 8:x} T serve', file=symbols)
+    return file
+
+
+def family():
+    """Thread 8 runs while 7 waits, and then starts another program."""
+    program, other = waiter(), Program('two', 'begin: nop; nop; svc 0')
+    at = program.entry
+    file = recording(program, enter(at, 7) + TAKEN + syscall(at + 12))
+    file.fork(15, 7, 8)
+    file.trace(20, 8, 1, SYNC + enter(at + 12, 8) + jump(at + 4) + syscall(at + 8))
+    file.add(3, pack('<II8s', 8, 8, b'other'), 25, 8, misc=0x2000)
+    file.mmap(26, 8, other)
+    file.trace(30, 8, 1, SYNC + enter(other.entry, 8) + syscall(other.entry + 12))
+    file.trace(40, 7, 0, SYNC + enter(at + 12, 7) + jump(at + 4) + syscall(at + 8))
+    return file
+
+
+def odd_names():
+    program, trace = simple('a;b\n"c')
+    subprocess.run(['aarch64-linux-gnu-objcopy', '--redefine-sym', 'work=x;y 9\n"\\\x1b',
+                    '--strip-symbol=main', '--strip-symbol=_start', program.path], check=True)
+    return recording(program, trace)
+
+
+def no_instructions():
+    return recording(simple()[0], b'')
+
+
+globals()[sys.argv[1]]().write()

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* coretap export: the trace, in the forms that other tools read. */
+#include "export/export.h"
+#include "export/outfile.h"
+
+#define DEFAULT_LIMIT	500000
+
+enum {
+	OPTION_TO = OPTION_OWN,
+	OPTION_DSO,
+	OPTION_LIMIT,
+};
+
+static const char help[] =
+	"usage: coretap export --to FORMAT [OPTION...]\n\n"
+	"Convert the trace for an optimiser or a viewer.\n\n"
+	"      --to FORMAT        one of:\n"
+	"          autofdo        counts for create_gcov --profiler=text\n"
+	"          bolt           counts for perf2bolt -pa\n"
+	"          folded         instructions in each call stack, for a flame graph\n"
+	"          perfetto       a call timeline; an instruction is shown as a nanosecond\n"
+	"  -o, --output FILE      where to write it (default: standard output)\n"
+	"      --dso NAME         autofdo, bolt: this binary alone, as those tools need\n"
+	"      --limit N          perfetto: most calls; folded: most stacks (default: 500000)\n"
+	INPUT_HELP;
+
+static const struct format {
+	const char *name;
+	void (*write)(struct export *export);
+	bool by_binary;
+} formats[] = {
+	{ "autofdo", export_autofdo, true },
+	{ "bolt", export_bolt, true },
+	{ "folded", export_folded, false },
+	{ "perfetto", export_perfetto, false },
+};
+
+static const struct format *find_format(const char *name)
+{
+	static const char choices[] = "autofdo, bolt, folded or perfetto";
+
+	if (!name)
+		die_usage("choose a format with --to: %s", choices);
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (!strcmp(name, formats[i].name))
+			return &formats[i];
+	die_usage("--to takes %s, not %s", choices, name);
+}
+
+int export_main(int argc, char **argv)
+{
+	static const struct option own[] = {
+		{ "to", required_argument, NULL, OPTION_TO },
+		{ "output", required_argument, NULL, 'o' },
+		{ "dso", required_argument, NULL, OPTION_DSO },
+		{ "limit", required_argument, NULL, OPTION_LIMIT },
+		{}
+	};
+	struct recording_options options = {};
+	const char *to = NULL, *path = NULL;
+	const struct format *format;
+	struct export export = {};
+	int option;
+
+	while ((option = input_next_option(argc, argv, own, help, &options)) != -1) {
+		if (option == OPTION_TO)
+			to = optarg;
+		else if (option == 'o')
+			path = strcmp(optarg, "-") != 0 ? optarg : NULL;
+		else if (option == OPTION_DSO)
+			export.dso = optarg;
+		else if (!parse_u64(optarg, &export.limit) || !export.limit)
+			die_usage("--limit takes a number from 1 up, not %s", optarg);
+	}
+	format = find_format(to);
+	if (export.dso && !format->by_binary)
+		die_usage("--dso is for autofdo and bolt; call stacks run through every binary");
+	if (export.limit && format->by_binary)
+		die_usage("--limit is for folded and perfetto; %s always counts everything", to);
+	export.limit = export.limit ?: DEFAULT_LIMIT;
+
+	recording_open(&export.recording, &options);
+	export.out = path ? outfile_open(path, export.recording.file.path) : stdout;
+	format->write(&export);
+	if (path)
+		outfile_close(export.out);
+	recording_close(&export.recording);
+	return EXIT_SUCCESS;
+}

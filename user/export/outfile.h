@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The program's one output file, which takes its name only once it is whole. */
+#ifndef CORETAP_OUTFILE_H
+#define CORETAP_OUTFILE_H
+
+#include "util/util.h"
+
+/* Both end the program on failure. @path must not be the file @input. */
+FILE *outfile_open(const char *path, const char *input);
+void outfile_close(FILE *out);
+
+#endif /* CORETAP_OUTFILE_H */

@@ -1,0 +1,362 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Trace holds no stack pointer, so a call is known by the address that it will
+ * return to. Where the flow fits no open call, the callers are dropped: a stack
+ * may be too short, but is not made up.
+ */
+#include "decode/a64.h"
+#include "export/stack.h"
+
+#define MAX_SHOWN	256
+#define MAX_DEPTH	16384
+
+struct function {
+	const struct image *image;
+	const struct symbol *symbol;	/* NULL for all the code that has none */
+};
+
+struct call {
+	struct function function;
+	u64 returns_to;		/* or 0 */
+	bool interrupts;	/* the code below did not call it */
+};
+
+/* A place, as the destination of a branch. */
+struct target {
+	struct function function;
+	u64 address;
+	bool is_start;		/* of the function */
+	bool is_entry;		/* of the binary */
+};
+
+struct follower {
+	struct recording *recording;
+	const struct stack_client *client;
+	struct table stacks;
+	u64 gaps;
+	u64 overflows;
+	bool went_deeper;
+};
+
+static struct target target_at(const struct place *place)
+{
+	struct image *image = place->image;
+	u64 end;
+	const struct symbol *symbol = symbols_find(image, place->offset, &end);
+
+	return (struct target){
+		.function = { image, symbol },
+		.address = place->address,
+		.is_start = symbol && symbol->start == place->offset,
+		.is_entry = !image->kernel && image->entry && image->entry == place->offset,
+	};
+}
+
+static bool same_function(struct function a, struct function b)
+{
+	return a.image == b.image && a.symbol == b.symbol;
+}
+
+static struct call *top(const struct stack *stack)
+{
+	return &stack->calls[stack->depth - 1];
+}
+
+static bool in_kernel(const struct stack *stack)
+{
+	return stack->depth && top(stack)->function.image->kernel;
+}
+
+static struct label label_at(const struct stack *stack, size_t index)
+{
+	const struct function *function = &stack->calls[index].function;
+	const struct image *image = function->image;
+
+	if (index == MAX_SHOWN)
+		return (struct label){ .name = "[deeper]" };
+	if (function->symbol)
+		return (struct label){ function->symbol->name, image, false };
+	return (struct label){ image->name, image, image->name[0] != '[' };
+}
+
+static void cut(struct follower *follower, struct stack *stack, size_t depth)
+{
+	const struct stack_client *client = follower->client;
+
+	while (stack->shown > depth)
+		client->leave(client->context, stack, label_at(stack, --stack->shown));
+	stack->depth = depth;
+}
+
+static void push(struct follower *follower, struct stack *stack, struct call call)
+{
+	if (stack->depth == MAX_DEPTH) {
+		follower->overflows++;
+		cut(follower, stack, 0);
+	}
+	if (stack->depth == stack->room)
+		APPEND(stack->calls, stack->room);
+	stack->calls[stack->depth++] = call;
+}
+
+/* The innermost call goes on in @function, as after a tail call or a PLT stub. */
+static void move_to(struct follower *follower, struct stack *stack, struct function function)
+{
+	struct call call = {};
+
+	if (stack->depth) {
+		call = *top(stack);
+		if (same_function(call.function, function))
+			return;
+		cut(follower, stack, stack->depth - 1);
+	}
+	call.function = function;
+	push(follower, stack, call);
+}
+
+/* End the innermost call that returns to @address, if there is one. */
+static bool return_to(struct follower *follower, struct stack *stack, u64 address)
+{
+	for (size_t i = stack->depth; address && i--;) {
+		if (stack->calls[i].returns_to == address) {
+			cut(follower, stack, i);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Go back to the innermost caller that is @function, as longjmp() and C++ exceptions do. */
+static bool unwind_to(struct follower *follower, struct stack *stack, struct function function)
+{
+	for (size_t depth = stack->depth; depth-- > 1;) {
+		if (same_function(stack->calls[depth - 1].function, function)) {
+			cut(follower, stack, depth);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Keep only what was interrupted, and one call for what runs now. */
+static void drop_callers(struct follower *follower, struct stack *stack)
+{
+	size_t depth = stack->depth;
+
+	while (depth && !stack->calls[depth - 1].interrupts)
+		depth--;
+	cut(follower, stack, depth);
+}
+
+/* Compilers move unlikely code out of NAME into NAME.cold, which jumps back. */
+static bool is_part_of(const struct symbol *part, const struct symbol *whole)
+{
+	size_t length = strlen(whole->name);
+
+	return part && !strncmp(part->name, whole->name, length) && part->name[length] == '.';
+}
+
+static void jump(struct follower *follower, struct stack *stack, const struct target *to)
+{
+	const struct symbol *symbol = to->function.symbol;
+
+	if (stack->depth && symbol && !to->is_start &&
+	    !same_function(top(stack)->function, to->function) &&
+	    !is_part_of(top(stack)->function.symbol, symbol))
+		unwind_to(follower, stack, to->function);
+}
+
+/* Of the thread's programs from @space on, it runs the first that has @to mapped. */
+static void find_program(struct stack *stack, const struct space *space, const struct target *to)
+{
+	for (; space; space = space->next) {
+		for (size_t i = 0; i < space->nr_mappings; i++) {
+			const struct mapping *mapping = &space->mappings[i];
+
+			if (mapping->image == to->function.image &&
+			    to->address >= mapping->start && to->address < mapping->end) {
+				stack->space = space;
+				stack->program = space->name ?: stack->program;
+				return;
+			}
+		}
+	}
+}
+
+/* Could this be a callback from code that is missing, or a signal's handler? */
+static bool may_be_called(const struct stack *stack, const struct target *to)
+{
+	if (to->function.symbol)
+		return to->is_start;
+	return !stack->unseen || top(stack)->returns_to;
+}
+
+/* The thread turns up in user space by no branch of its own. */
+static void resume_user(struct follower *follower, struct stack *stack, const struct target *to,
+			bool from_kernel)
+{
+	const struct space *space = stack->space;
+
+	while (in_kernel(stack)) {
+		stack->next = top(stack)->interrupts ? top(stack)->returns_to : 0;
+		cut(follower, stack, stack->depth - 1);
+		from_kernel = true;
+	}
+	if (stack->depth && to->address == stack->next)
+		return;
+	/* The kernel steps back to restart a system call, and over what it has emulated. */
+	if (stack->depth && from_kernel && same_function(top(stack)->function, to->function) &&
+	    to->address + A64_SIZE - stack->next <= 2 * A64_SIZE)
+		return;
+	if (return_to(follower, stack, to->address))
+		return;
+
+	if (to->is_entry) {
+		find_program(stack, space && stack->depth && from_kernel ? space->next : space, to);
+		cut(follower, stack, 0);
+	} else if (stack->depth && (stack->unseen || from_kernel) && may_be_called(stack, to)) {
+		push(follower, stack, (struct call){ to->function, stack->next, true });
+	} else if (!stack->unseen || !unwind_to(follower, stack, to->function)) {
+		find_program(stack, space, to);
+		cut(follower, stack, 0);
+	}
+}
+
+static void resume(struct follower *follower, struct stack *stack, const struct target *to,
+		   bool exception)
+{
+	if (!to->function.image->kernel)
+		resume_user(follower, stack, to, exception);
+	else if (exception || !in_kernel(stack))
+		push(follower, stack, (struct call){ to->function, stack->next, true });
+	else if (!return_to(follower, stack, to->address))
+		drop_callers(follower, stack);
+}
+
+static struct stack *get_stack(struct follower *follower, u32 tid, u32 cpu)
+{
+	/* Every CPU has an idle task with TID 0, and trace may name no thread at all. */
+	struct key key = { tid, tid && tid != NO_TID ? 0 : cpu };
+	struct stack *stack = table_get(&follower->stacks, key, sizeof(*stack));
+
+	if (!stack->program) {
+		stack->tid = tid;
+		stack->cpu = cpu;
+		stack->gaps = follower->gaps;
+		stack->space = tasks_fresh_thread(&follower->recording->tasks, tid, ~0ULL).space;
+		stack->program = (stack->space ? stack->space->name : NULL) ?:
+				 tid ? "[unknown]" : "swapper";
+	}
+	return stack;
+}
+
+static void on_branch(void *context, const struct branch *branch)
+{
+	struct follower *follower = context;
+	struct stack *stack = get_stack(follower, branch->tid, branch->cpu);
+	struct target to = target_at(&branch->to);
+
+	if (branch->kind >= BRANCH_SYSCALL)
+		resume(follower, stack, &to, true);
+	else if (in_kernel(stack) && !to.function.image->kernel)
+		resume_user(follower, stack, &to, true);
+	else if (branch->kind == BRANCH_CALL)
+		push(follower, stack, (struct call){ to.function, stack->next, false });
+	else if (branch->kind == BRANCH_JUMP)
+		jump(follower, stack, &to);
+	else if (!return_to(follower, stack, to.address) &&
+		 !unwind_to(follower, stack, to.function))
+		drop_callers(follower, stack);
+
+	move_to(follower, stack, to.function);
+	stack->next = to.address;
+}
+
+static void show(struct follower *follower, struct stack *stack)
+{
+	const struct stack_client *client = follower->client;
+
+	while (stack->shown < stack->depth && stack->shown <= MAX_SHOWN)
+		client->enter(client->context, stack, label_at(stack, stack->shown++));
+	follower->went_deeper |= stack->shown > MAX_SHOWN;
+}
+
+static void on_range(void *context, const struct range *range)
+{
+	struct follower *follower = context;
+	const struct stack_client *client = follower->client;
+	struct stack *stack = get_stack(follower, range->tid, range->cpu);
+	struct piece piece = {};
+
+	/* Nothing says which threads ran in a gap, so any that was away may have. */
+	if (range->resumed && stack->gaps != follower->gaps) {
+		cut(follower, stack, 0);
+		stack->gaps = follower->gaps;
+		stack->next = 0;
+		if (client->gap)
+			client->gap(client->context, stack);
+	}
+	if (range->start.address != stack->next) {
+		struct target to = target_at(&range->start);
+
+		resume(follower, stack, &to, false);
+	}
+
+	while (range_next_piece(range, &piece)) {
+		move_to(follower, stack, (struct function){ range->start.image, piece.symbol });
+		show(follower, stack);
+		client->run(client->context, stack, piece.instructions);
+	}
+	stack->next = range->start.address + range->size;
+	stack->unseen = false;
+}
+
+static void on_miss(void *context, u32 tid, u32 cpu, const struct place *place)
+{
+	struct stack *stack = get_stack(context, tid, cpu);
+
+	/* The kernel's code, seen or not, leaves the program where it was. */
+	if (place->image->kernel)
+		return;
+	stack->unseen = true;
+	stack->next = 0;
+}
+
+static void on_snapshot(void *context, u32 cpu __unused)
+{
+	struct follower *follower = context;
+
+	follower->gaps++;
+}
+
+static void on_gap(void *context, u32 cpu, enum gap_kind kind __unused)
+{
+	on_snapshot(context, cpu);
+}
+
+void stacks_follow(struct recording *recording, const struct stack_client *client)
+{
+	struct follower follower = { .recording = recording, .client = client };
+	const struct consumer consumer = {
+		.context = &follower,
+		.range = on_range,
+		.branch = on_branch,
+		.gap = on_gap,
+		.snapshot = on_snapshot,
+		.miss = on_miss,
+	};
+	struct stack *stack;
+
+	input_decode(recording, &consumer);
+	table_for_each(stack, &follower.stacks) {
+		cut(&follower, stack, 0);
+		free(stack->calls);
+	}
+	table_free(&follower.stacks);
+
+	if (follower.went_deeper)
+		tell("calls more than %d deep are shown together, as [deeper]", MAX_SHOWN);
+	if (follower.overflows)
+		tell("a stack reached %d calls and was started afresh, %llu time%s", MAX_DEPTH,
+		     follower.overflows, plural(follower.overflows));
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Each thread's call stack, worked out from its branches. */
+#ifndef CORETAP_STACK_H
+#define CORETAP_STACK_H
+
+#include "output/input.h"
+#include "util/table.h"
+
+/* What a call is shown as. */
+struct label {
+	const char *name;	/* of the function, or failing that of the binary */
+	const struct image *image;	/* NULL if it stands for no one function */
+	bool bracketed;		/* the name is to be shown as [NAME] */
+};
+
+struct stack {
+	struct key key;
+	u32 tid, cpu;		/* the CPU is the first that it ran on */
+	const char *program;
+	size_t shown;		/* calls that the client has entered and not left */
+	void *client;		/* for the client's own use */
+
+	/* The rest is the follower's. */
+	const struct space *space;
+	struct call *calls;
+	size_t depth, room;
+	u64 next;		/* where it goes on unless it branches, or 0 */
+	u64 gaps;		/* in the whole trace, when it last resumed */
+	bool unseen;		/* it is in code that cannot be decoded */
+};
+
+/*
+ * A function is entered only once an instruction runs in it or below it, and
+ * every one is left in the end. @gap may be NULL.
+ */
+struct stack_client {
+	void *context;
+	void (*enter)(void *context, struct stack *stack, struct label label);
+	void (*leave)(void *context, struct stack *stack, struct label label);
+	void (*run)(void *context, struct stack *stack, u64 instructions);
+	/* Trace was lost, so the stack has been emptied. */
+	void (*gap)(void *context, struct stack *stack);
+};
+
+/* input_decode() for such a client. */
+void stacks_follow(struct recording *recording, const struct stack_client *client);
+
+#endif /* CORETAP_STACK_H */
