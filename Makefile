@@ -77,7 +77,8 @@ install: all
 
 # On a host, from Debian's packages
 
-fetches := $(addprefix fetch-,tools guest source qemu dt-schema opencsd-old $(kernels:%=kernel-%))
+fetches := $(addprefix fetch-,tools guest source qemu dt-schema opencsd-old optimisers \
+			      $(kernels:%=kernel-%))
 modules := $(kernels:%=module-%)
 
 .PHONY: $(fetches) $(modules)
@@ -137,6 +138,8 @@ lint: lint-needs
 check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old cli-sanitized \
 		  kselftest fault-module
 	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh $@
+
+check-full: fetch-optimisers
 
 .PHONY: fuzz
 fuzz: cli-sanitized

@@ -86,6 +86,7 @@ host_jobs()
 {
 	local test name
 
+	[ "$target" != check-full ] || job optimisers program selftests/host/optimisers.sh
 	for test in selftests/{vm,run,host}/*_test.sh; do
 		name=${test#selftests/}
 		name=${name%_test.sh}

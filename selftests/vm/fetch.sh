@@ -10,6 +10,7 @@
 #   qemu          QEMU's plugin header
 #   dt-schema     the device-tree validator, which only backports has
 #   opencsd-old   the oldest OpenCSD that the tool supports
+#   optimisers    BOLT, AutoFDO's converter and a gcc that reads its output
 #
 # An item is built under a temporary name and renamed when it is whole, so an
 # interrupted run leaves nothing that a later one would trust.
@@ -131,6 +132,18 @@ fetch_opencsd_old()
 	apt_unpack libopencsd-dev libopencsd1
 }
 
+fetch_optimisers()
+{
+	apt_use "$stable"
+	apt_unpack "${optimiser_packages[@]}"
+	apt_use "$autofdo_gcc_suite"
+	if [ "$(host_arch)" = arm64 ]; then
+		apt_unpack {cpp,gcc}-11
+	else
+		apt_unpack {cpp,gcc}-11-aarch64-linux-gnu
+	fi
+}
+
 # Prints what decides an item's contents, to tell a stale one from a fresh one.
 recipe()
 {
@@ -140,6 +153,7 @@ recipe()
 	source)		echo "$stable ${source_files[*]}" ;;
 	qemu|dt-schema)	echo "$stable" ;;
 	opencsd-old)	echo "$old_opencsd_suite" ;;
+	optimisers)	echo "$stable ${optimiser_packages[*]} $autofdo_gcc_suite" ;;
 	kernel-*)
 		[ -n "${kernel_suite[${1#kernel-}]:-}" ] ||
 			die "no kernel ${1#kernel-}; choose from: ${!kernel_suite[*]}"

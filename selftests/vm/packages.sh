@@ -40,6 +40,13 @@ guest_packages=(
 	busybox-static linux-perf
 )
 
+# With those of their libraries that the tool tree lacks.
+optimiser_packages=(
+	autofdo bolt-19 libgflags2.2 libgoogle-glog0v6t64 libprotobuf32t64 libunwind8
+)
+# It has gcc 11, which reads what Debian's create_gcov writes.
+autofdo_gcc_suite=bookworm
+
 # Taken from the kernel's source package.
 source_files=(
 	Documentation/devicetree/bindings

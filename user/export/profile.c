@@ -136,9 +136,9 @@ static void print_autofdo_pairs(FILE *out, const struct image *image, const stru
 	fprintf(out, "%zu\n", lines);
 	for (size_t i = 0; i < table->count; i++)
 		if (pairs[i]->count)
-			fprintf(out, "%llx%s%llx:%llu\n", address_from(image, pairs[i]->key.a, base),
-				separator, address_from(image, pairs[i]->key.b, base),
-				pairs[i]->count);
+			fprintf(out, "%llx%s%llx:%llu\n",
+				address_from(image, pairs[i]->key.a, base), separator,
+				address_from(image, pairs[i]->key.b, base), pairs[i]->count);
 	free((void *)pairs);
 }
 
