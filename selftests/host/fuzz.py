@@ -28,7 +28,7 @@ from simulation import Simulation
 
 DEFAULT_SEEDS = 200
 HANG_SECONDS = 30
-OUTPUT_BYTES = 1 << 20
+OUTPUT_BYTES = 4 << 20
 MAX_FAILURES = 10
 SANITIZER_STATUS = 99
 ENVIRONMENT = {
@@ -41,6 +41,8 @@ ENVIRONMENT = {
 REPORTS = ('report --json --threads 1', 'report --threads 3', 'report --json --full-decoder')
 OTHERS = ('script', 'script --show calls', 'script --show instructions', 'script --show packets',
           'check', 'check --json')
+EXPORTS = ('export --to autofdo', 'export --to bolt --threads 3', 'export --to folded',
+           'export --to perfetto')
 
 MODULE_BASE = 0xffff800000a00000
 MODULE = '''
@@ -144,18 +146,13 @@ def damage(random, source, files):
     return path, file.as_pipe() if source.layout == 'pipe' else file.as_file()
 
 
-def limit_output():
-    resource.setrlimit(resource.RLIMIT_FSIZE, (OUTPUT_BYTES, OUTPUT_BYTES))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-
 def run(command):
     """Returns the exit status, and what is wrong with how it ended."""
     try:
         with open('../output', 'wb') as output:
             result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=output,
                                     stderr=subprocess.PIPE, env=ENVIRONMENT, check=False,
-                                    timeout=HANG_SECONDS, preexec_fn=limit_output)
+                                    timeout=HANG_SECONDS)
     except subprocess.TimeoutExpired:
         return None, f'no end after {HANG_SECONDS} seconds'
     status, errors = result.returncode, result.stderr.decode(errors='replace')
@@ -188,7 +185,7 @@ class Fuzzer:
         os.chdir(self.directory / source.name)
         path, data = damage(random, source, files)
         path.write_bytes(data)
-        for verb in random.choice(REPORTS), random.choice(OTHERS):
+        for verb in random.choice(REPORTS), random.choice(OTHERS), random.choice(EXPORTS):
             command = [self.tool, *verb.split(), *source.options]
             status, problem = run(command)
             self.counts.update([(source.name, 'runs'), (source.name, status)])
@@ -210,6 +207,8 @@ def main(tool, directory):
     print(f'TAP version 13\n1..{len(INPUTS)}')
     for name in INPUTS:
         fuzzer.add_input(name)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (OUTPUT_BYTES, OUTPUT_BYTES))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
     counts, end = fuzzer.counts, time.monotonic() + seconds
     for seed in itertools.count(first):

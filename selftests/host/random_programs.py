@@ -5,6 +5,7 @@ usage: random_programs.py TOOL FIRST_SEED COUNT
 """
 import json
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -49,6 +50,31 @@ def check_report(tool, truth):
     same('report against the truth', got, wanted)
 
 
+def check_export(tool, truth):
+    """Where a range is cut is the decoder's choice, so they are compared by instruction."""
+    got, wanted = Counter(), Counter()
+    for profile in decode(tool, 'export', '--to', 'autofdo', *truth.options).split('\n\n')[:-1]:
+        path = profile.split('// ')[-1].replace('[kernel]', '/vmlinux')
+        for first, sign, last, count in re.findall(r'^(\w+)(->?)(\w+):(\d+)$', profile, re.M):
+            first, last = int(first, 16) // 4, int(last, 16) // 4
+            if sign == '->':
+                got[path, first, last] += int(count)
+            else:
+                got.update({(path, index): int(count) for index in range(first, last + 1)})
+
+    for (binary, index), count in truth.executed.items():
+        wanted[binary.path, index] += count
+        if binary.code[index].kind == 'eret':
+            wanted[binary.path, index, 0] += count
+    for ((binary, index), (other, target)), count in truth.edges.items():
+        stays = other is binary and binary.code[index].kind != 'ret'
+        wanted[binary.path, index, target if stays else 0] += count
+    # Code that came from kcore has no file for an optimiser to take.
+    if truth.layout == 'directory':
+        wanted = Counter({key: count for key, count in wanted.items() if key[0] != '/vmlinux'})
+    same('export against the truth', got, wanted)
+
+
 def main(tool, first, count):
     failures = 0
     for seed in range(first, first + count):
@@ -58,6 +84,7 @@ def main(tool, first, count):
         truth.file.write(truth.layout)
         try:
             check_report(tool, truth)
+            check_export(tool, truth)
         except AssertionError as error:
             print(f'seed {seed} ({truth}): {error}')
             failures += 1

@@ -16,6 +16,12 @@ snapshot()
 	run 0 report --json
 	diff full out
 	same "$(json 'r["instructions"], r["gaps"]')" "$3 0"
+
+	run 0 export --to autofdo --full-decoder
+	mv out full
+	run 0 export --to autofdo
+	diff full out
+	same "$(awk -F : '/^[0-9a-f]+-[0-9a-f]+:/ { n += $2 } END { print n }' out)" "$2"
 }
 
 compiler()
