@@ -5,8 +5,8 @@ from struct import pack, unpack_from
 from container import AUXTRACE
 
 AUXTRACE_SIZE = 48
-PACKETS = (bytes(11) + b'\x80', b'\x01\x00', b'\x00\x05', b'\x00\x03', b'\x04', b'\x06\x05', b'\x90',
-           b'\xd4' * 40, b'\x9d' + b'\xff' * 8, b'\x9d' + bytes(8), b'\xb8' + b'\x7f' * 8,
+PACKETS = (bytes(11) + b'\x80', b'\x01\x00', b'\x00\x05', b'\x00\x03', b'\x04', b'\x06\x05',
+           b'\x90', b'\xd4' * 40, b'\x9d' + b'\xff' * 8, b'\x9d' + bytes(8), b'\xb8' + b'\x7f' * 8,
            b'\x81\x00', b'\x96\x01', b'\x2d\x7f', b'\x2e\x7f', b'\xa0\x7f', b'\xff' * 16,
            b'\xff\xff\xff\x7f' * 4)
 
