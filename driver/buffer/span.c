@@ -21,12 +21,12 @@ unsigned int ctap_extent_at(const struct ctap_extents *extents, size_t offset)
 }
 
 /*
- * The least room that is worth starting a sink for. It stays under half of the
- * ring: a reader is woken at half, so it has been woken if there is less.
+ * The least room that is worth starting a sink for. It stays well inside the
+ * ring's last quarter, where the program is slowed for the reader to catch up.
  */
 size_t ctap_batch_min(const struct ctap_ring *ring)
 {
-	return min_t(size_t, ring->size / 4, SZ_16K);
+	return min_t(size_t, ring->size / 16, SZ_16K);
 }
 
 /*

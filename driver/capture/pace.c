@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/math64.h>
+#include <linux/ptrace.h>
+#include <asm/irq_regs.h>
 
 #include "capture/pace.h"
 #include "compat/hrtimer.h"
@@ -15,16 +17,22 @@ void ctap_pace_init(struct ctap_pace *pace,
 }
 
 /*
- * Call first in the handler. One late interrupt says little about the next, so
- * the estimate rises slowly and falls at once.
+ * Call first in the handler. Lateness has many causes, and a period that grew
+ * with it would lose trace as soon as they ended. So the estimate rises only
+ * while the interrupted code makes no progress between ticks.
  */
 void ctap_pace_enter(struct ctap_pace *pace)
 {
-	s64 late;
+	struct pt_regs *regs = get_irq_regs();
+	unsigned long pc = regs ? instruction_pointer(regs) : 0;
+	s64 most = pace->latency - pace->latency / 4;
 
+	if (pc == pace->interrupted)
+		most = pace->latency + pace->latency / 4 + 64;
+	pace->interrupted = pc;
 	pace->entered = ktime_get();
-	late = ktime_sub(pace->entered, hrtimer_get_expires(&pace->timer));
-	pace->latency = clamp_t(s64, late, 0, pace->latency + pace->latency / 8 + 64);
+	pace->latency = clamp_t(s64, ktime_sub(pace->entered, hrtimer_get_expires(&pace->timer)),
+				0, most);
 }
 
 /*

@@ -10,13 +10,16 @@
 /**
  * struct ctap_pace - a CPU's drain timer
  * @timer: hard and pinned
- * @latency: the least time in which it has lately reached its handler, in ns
- * @entered: when it last did
+ * @latency: how long it takes to reach its handler, in ns, as far as that has
+ *	kept the interrupted code from running
+ * @entered: when it last did reach it
+ * @interrupted: and at which address
  */
 struct ctap_pace {
 	struct hrtimer timer;
 	u64 latency;
 	ktime_t entered;
+	unsigned long interrupted;
 };
 
 void ctap_pace_init(struct ctap_pace *pace,

@@ -40,6 +40,8 @@ a_tiny_ring()
 {
 	use_sink "$@"
 	tune reader_wait_ms 0
+	coretap record --per-thread -m ,4K -- "$steps" 2> told || ! grep -q 'two pages' told ||
+		skip "needs a kernel that takes a ring of one page"
 	with_truth record_on_cpu 4K -- wander=4000 "${ending[@]}"
 	expect_told_loss 4000
 }
@@ -51,8 +53,9 @@ a_late_timer_keeps_the_newest_trace()
 	use_sink "$1"
 	[ "$1" = etf ] || tune buffer_size $((1 << 20))
 	tune drain_rate 1
-	with_truth record_on_cpu "$2" -- sleep=20 "wander=$3" "tock=$last_calls"
-	expect_told_loss "$3"
+	# The first steps take the page faults, each of which would end a batch.
+	with_truth record_on_cpu "$2" -- tock=1 wander=50 sleep=20 "wander=$3" "tock=$last_calls"
+	expect_told_loss $(($3 + 50))
 }
 
 a_fifo_overflow()

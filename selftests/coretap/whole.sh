@@ -12,6 +12,7 @@ prompt=yes
 # expect_whole RINGS TICKS TOCKS
 expect_whole()
 {
+	cat told
 	expect_calls coretap perf.data "$2"
 	expect_equal "calls of tock()" "$(reported_calls tock)" "$3"
 	expect_equal "gaps in stats/" "$(rise gaps)" 0

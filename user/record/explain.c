@@ -211,6 +211,8 @@ void explain_mmap(const struct ring *ring, bool aux, u64 size, int error)
 
 	if (error == EPERM)
 		cause = "too much to lock; lower -m, or raise kernel.perf_event_mlock_kb";
+	else if (error == EINVAL && aux && size == (u64)getpagesize())
+		cause = "this kernel needs at least two pages; raise -m";
 	else if (error == ENOMEM && aux && !pmu_is_coretap())
 		cause = "memory ran out, or the in-tree driver has no route to the sink";
 	else if (error == ENOMEM)
