@@ -77,6 +77,11 @@ need_model()
 	boardctl present 2> /dev/null || skip "needs the model of the virtual board"
 }
 
+kernel_before()
+{
+	[ "$(printf '%s\n' "$1" "$(uname -r)" | sort -V | head -n 1)" != "$1" ]
+}
+
 need_intree()
 {
 	modinfo -n "$1" &> /dev/null || skip "this kernel has no $1 module"

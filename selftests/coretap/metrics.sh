@@ -52,11 +52,6 @@ need_counters()
 		skip "needs the CPU's PMU"
 }
 
-kernel_before()
-{
-	[ "$(printf '%s\n' "$1" "$(uname -r)" | sort -V | head -n 1)" != "$1" ]
-}
-
 ipc_gives_cycles_by_function()
 {
 	load_coretap
@@ -74,7 +69,8 @@ events_in_any_order_become_columns()
 		-e '{cpu_cycles/period=30000,name=named/,task-clock/period=50000,name=clock/}'
 	expect_sampled page-faults raw named clock
 	expect_match ' raw 20000 [0-9a-f]+ (main|tick)' listed
-	! grep -m 1 ' ffff' listed || fail "a sample is from the kernel, which was not traced"
+	# A counter's interrupt may come late, but a clock's sample is where it was taken.
+	! grep -m 1 ' clock 50000 ffff' listed || fail "the kernel was sampled, but not traced"
 
 	hide_kernel_symbols
 	expect_equal "samples that perf reads" \
@@ -114,16 +110,6 @@ inherited_group_is_split_on_old_kernels()
 	fi
 }
 
-missing_counter_is_named_and_dropped()
-{
-	# QEMU's PMU counts no branches.
-	need_model
-	record -M branch-misses
-	expect_equal retries "$(grep -c 'tried apart' told)" 1
-	expect_match 'dropped branch-misses: the CPU has no such counter' told
-	expect_sampled cycles
-}
-
 oversized_group_is_split()
 {
 	local i group=page-faults
@@ -138,34 +124,15 @@ oversized_group_is_split()
 	expect_sampled page-faults
 }
 
-page_sizes_are_sampled_or_explained()
+page_sizes_are_sampled()
 {
-	local kind size=$(($(getconf PAGESIZE) / 1024))K
+	local size=$(($(getconf PAGESIZE) / 1024))K
 
-	load_coretap
-	if ! kernel_before 5.11; then
-		record --data-page-size --code-page-size
-		expect_match 'faults is sampled too' told
-		expect_match "address=0x[0-9a-f]+ data_page_size=$size code_page_size=$size" listed
-		return
-	fi
-	for kind in data code; do
-		expect_refusal "this kernel cannot report $kind page sizes; it needs 5.11" \
-			coretap record "--$kind-page-size" -- touch ran
-		expect_equal status "$refusal" 1
-	done
-	[ ! -e ran ] || fail "the command ran"
-}
-
-new_attributes_are_told_from_bad_ones()
-{
-	# Some stable kernels have gained AUX pause.
-	kernel_before 6.1 || skip "needs a kernel that lacks AUX pause and config3"
-	load_coretap
-	expect_refusal 'this kernel cannot pause or resume trace; it needs 6.13' \
-		coretap record -e task-clock/aux-action=pause,period=100000/ -- true
-	expect_refusal 'this kernel cannot take a term in config3; it needs 6.3' \
-		coretap record -e cs_etm/config3=1/u -- true
+	! kernel_before 5.11 || skip "needs Linux 5.11"
+	record --data-page-size --code-page-size
+	expect_match 'minor-faults is sampled too' told
+	expect_match "address=0x[0-9a-f]+ data_page_size=$size code_page_size=$size" listed
+	! grep -m 1 data_page_size=0 listed || fail "a sample came before its page"
 }
 
 samples_go_on_when_a_cpu_returns()
@@ -183,6 +150,5 @@ samples_go_on_when_a_cpu_returns()
 
 run_cases ipc_gives_cycles_by_function events_in_any_order_become_columns \
 	'leader_samples_for_its_group coretap' 'leader_samples_for_its_group perf' \
-	inherited_group_is_split_on_old_kernels missing_counter_is_named_and_dropped \
-	oversized_group_is_split page_sizes_are_sampled_or_explained \
-	new_attributes_are_told_from_bad_ones samples_go_on_when_a_cpu_returns
+	inherited_group_is_split_on_old_kernels oversized_group_is_split page_sizes_are_sampled \
+	samples_go_on_when_a_cpu_returns

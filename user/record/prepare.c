@@ -48,8 +48,9 @@ static void read_events(struct session *session)
 	if (!session->events[EVENT_TRACE].name)
 		eventlist_parse(session, CORETAP_PMU_NAME "//u");
 	if (target->page_sizes && session->nr_events == EVENT_FIRST_SAMPLED) {
-		tell("page sizes come with samples, so page-faults is sampled too");
-		eventlist_parse(session, "page-faults");
+		tell("page sizes come with samples, so minor-faults is sampled too");
+		/* page-faults is raised before the page is mapped, when it has no size. */
+		eventlist_parse(session, "minor-faults");
 	}
 }
 
