@@ -63,11 +63,15 @@ def run_once(command: list[str], watched: bool = False) -> Run:
         return Run(seconds, output.read(), peak[0])
 
 
+def fastest(runs: list[Run]) -> Run:
+    return min(runs, key=lambda run: run.seconds)
+
+
 def best(command: list[str]) -> Run:
     runs = [run_once(command)]
     while len(runs) < RUNS and sum(run.seconds for run in runs) < SECONDS:
         runs.append(run_once(command))
-    return min(runs, key=lambda run: run.seconds)
+    return fastest(runs)
 
 
 class Bench:
@@ -92,8 +96,7 @@ class Bench:
         self.row(label, (f'{peer.seconds:.3f}', f'{ours.seconds:.3f}', f'{ratio:.3g}'), ratio,
                  target)
 
-    def compare(self, name: str, data: Path, symfs: str, min_bytes: float) -> Run:
-        """Returns the run on one thread."""
+    def compare(self, name: str, data: Path, symfs: str, min_bytes: float) -> None:
         one = best(self.report(data, symfs, '--threads', '1'))
         profile = json.loads(one.output)
         size, instructions = profile['trace_bytes'], profile['instructions']
@@ -123,14 +126,19 @@ class Bench:
         differing = (one.output != full.output) + (two.output != full.output)
         self.row("reports that differ from the full decoder's", ('-', str(differing), '-'),
                  differing, '= 0')
-        return one
 
-    def scale(self, data: Path, symfs: str, one: Run) -> None:
+    def scale(self, data: Path, symfs: str) -> None:
+        """Short runs are taken ten at a time, to be as open to noise as a long one."""
+        shorts, longs = [], []
         with TemporaryDirectory(dir=data.parent) as directory:
             longer = Path(directory, 'perf.data')
             repeat(data, longer, 10)
-            ten = best(self.report(longer, symfs, '--threads', '1'))
+            for _ in range(2):
+                runs = [run_once(self.report(data, symfs, '--threads', '1')) for _ in range(10)]
+                shorts.append(Run(sum(run.seconds for run in runs) / 10, runs[0].output))
+                longs.append(run_once(self.report(longer, symfs, '--threads', '1')))
             memory = run_once(self.report(longer, symfs), watched=True).memory / MB
+        one, ten = fastest(shorts), fastest(longs)
         counts = [json.loads(run.output)['instructions'] for run in (one, ten)]
         if counts[1] != 10 * counts[0]:
             sys.exit(f'ten times the trace gave {counts[1]} instructions, not {10 * counts[0]}')
@@ -156,8 +164,8 @@ def main(tool: str, recording: str, symfs: str) -> bool:
     bench = Bench(tool)
     version = run_once(['perf', '--version']).output.strip()
     print(f'\nDecoding on this host, {version}, {"CPU" if CPU_CLOCK else "elapsed"} time')
-    one = bench.compare('Real programs', Path(recording), symfs, MIN_TRACE_BYTES)
-    bench.scale(Path(recording), symfs, one)
+    bench.compare('Real programs', Path(recording), symfs, MIN_TRACE_BYTES)
+    bench.scale(Path(recording), symfs)
     bench.snapshot()
     print(f'\n{bench.missed} targets missed')
     return bench.missed > 0

@@ -61,8 +61,8 @@ void locator_exception(struct locator *locator, u64 address, bool syscall)
 		return;
 	thread->in_kernel = true;
 	thread->resume_address = address;
-	if (syscall && !locator->calm && thread->last.address + A64_SIZE == address && thread->last.image &&
-	    maps_code(&thread->last)) {
+	if (syscall && !locator->calm && thread->last.address + A64_SIZE == address &&
+	    thread->last.image && maps_code(&thread->last)) {
 		thread->mapped = true;
 		thread->loader_mapped |= is_loader(thread->last.image);
 		forget_regions(locator);
