@@ -13,19 +13,47 @@ static int compare_paths(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-static void hold(struct session *session, const char *path, const struct build_id *id)
+static void read_id(struct session *session, const char *path)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool copying = session->target.image_dir;
+	Elf *elf = elf_open(path);
 
-	*APPEND(session->binaries, session->nr_binaries) = (struct binary){ path, *id, fd };
+	if (elf)
+		*APPEND(session->binaries, session->nr_binaries) = (struct binary){
+			path, elf_build_id(elf), copying ? open(path, O_RDONLY | O_CLOEXEC) : -1
+		};
+	else if (copying && errno != ENOEXEC)
+		tell("%s will not be copied: %s", path, strerror(errno));
+	elf_end(elf);
 }
 
-/* The ID is read at first sight, before the file can be rebuilt or removed. */
+/*
+ * An ID is read at first sight, before the file can be rebuilt or removed. A
+ * thread does that, since the rings would fill while a slow disk answered.
+ */
+static void *read_ids(void *context)
+{
+	struct session *session = context;
+	const char *path;
+
+	while (read(session->path_pipe[0], (void *)&path, sizeof(path)) == sizeof(path))
+		read_id(session, path);
+	close(session->path_pipe[0]);
+	return NULL;
+}
+
+void binaries_start(struct session *session)
+{
+	int error = pipe2(session->path_pipe, O_CLOEXEC) ? errno :
+		    pthread_create(&session->id_reader, NULL, read_ids, session);
+
+	if (error)
+		die("cannot start a thread to read build IDs: %s", strerror(error));
+}
+
 void binaries_note(struct session *session, const char *path)
 {
-	struct build_id id;
 	char *key;
-	Elf *elf;
 
 	/* Anonymous memory is named "//anon". */
 	if (path[0] != '/' || path[1] == '/' || tfind(path, &session->paths, compare_paths))
@@ -33,19 +61,8 @@ void binaries_note(struct session *session, const char *path)
 	key = xasprintf("%s", path);
 	if (!tsearch(key, &session->paths, compare_paths))
 		die("out of memory");
-
-	elf = elf_open(path);
-	if (!elf) {
-		if (session->target.image_dir && errno != ENOEXEC)
-			tell("%s will not be copied: %s", path, strerror(errno));
-		return;
-	}
-	id = elf_build_id(elf);
-	if (id.size)
-		writer_build_id(&session->writer, PERF_RECORD_MISC_USER, path, &id);
-	if (session->target.image_dir)
-		hold(session, key, &id);
-	elf_end(elf);
+	if (write(session->path_pipe[1], (void *)&key, sizeof(key)) != sizeof(key))
+		tell("cannot note the build ID of %s: %s", path, strerror(errno));
 }
 
 static void make_parents(char *path)
@@ -139,7 +156,7 @@ static bool cache_vdso(const char *dir, Elf *vdso)
 }
 
 /* The vdso is in no file, so it goes into perf's cache, where both tools look. */
-void binaries_note_vdso(struct session *session)
+static void describe_vdso(struct session *session)
 {
 	const char *image_dir = session->target.image_dir;
 	Elf *vdso = elf_open_vdso();
@@ -154,6 +171,17 @@ void binaries_note_vdso(struct session *session)
 		writer_build_id(&session->writer, PERF_RECORD_MISC_USER, VDSO_NAME, &id);
 	elf_end(vdso);
 	free(dir);
+}
+
+void binaries_describe(struct session *session)
+{
+	close(session->path_pipe[1]);
+	pthread_join(session->id_reader, NULL);
+	for (size_t i = 0; i < session->nr_binaries; i++)
+		if (session->binaries[i].id.size)
+			writer_build_id(&session->writer, PERF_RECORD_MISC_USER,
+					session->binaries[i].path, &session->binaries[i].id);
+	describe_vdso(session);
 }
 
 static bool copy_binary(const char *dir, const struct binary *binary)
@@ -179,7 +207,7 @@ bool binaries_finish(struct session *session)
 {
 	bool copied = true;
 
-	for (size_t i = 0; i < session->nr_binaries; i++) {
+	for (size_t i = 0; session->target.image_dir && i < session->nr_binaries; i++) {
 		copied &= copy_binary(session->target.image_dir, &session->binaries[i]);
 		if (session->binaries[i].fd >= 0)
 			close(session->binaries[i].fd);

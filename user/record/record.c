@@ -353,7 +353,7 @@ static bool finish_files(struct session *session)
 {
 	bool saved = true;
 
-	binaries_note_vdso(session);
+	binaries_describe(session);
 	writer_close(&session->writer);
 	/* Closing the events flips static keys, and so changes the code that was traced. */
 	if (session->target.kcore)
@@ -385,6 +385,7 @@ int record_main(int argc, char **argv)
 	setpriority(PRIO_PROCESS, 0, HIGHEST_PRIORITY);
 
 	catch_signals(&waiting);
+	binaries_start(&session);
 	writer_open(&session.writer, request.output, session.target.kcore, session.events,
 		    session.nr_events);
 	describe_hardware(&session);

@@ -4,6 +4,7 @@
 #define CORETAP_SESSION_H
 
 #include <poll.h>
+#include <pthread.h>
 #include <sys/types.h>
 
 #include "perfdata/writer.h"
@@ -72,7 +73,7 @@ struct loss_counters {
 	u64 *values;
 };
 
-/* A mapped file, held open in case it is removed or replaced. */
+/* A mapped file. One to copy is held open, in case it is removed or replaced. */
 struct binary {
 	const char *path;
 	struct build_id id;
@@ -102,7 +103,9 @@ struct session {
 	struct writer writer;
 	struct file_section units_at;
 	void *paths;		/* a search tree of the mapped files */
-	struct binary *binaries;	/* those to copy */
+	int path_pipe[2];	/* carries each new one to... */
+	pthread_t id_reader;	/* ...which fills in... */
+	struct binary *binaries;
 	size_t nr_binaries;
 	u64 trace_bytes, gaps, lost_records;
 	struct loss_counters counters;
@@ -170,8 +173,11 @@ pid_t *list_tasks(pid_t pid, size_t *count);
 /* binaries.c */
 /* Ends the program unless binaries can be copied to @directory. */
 void binaries_check_directory(const char *directory);
+/* Call this with signals blocked. */
+void binaries_start(struct session *session);
 void binaries_note(struct session *session, const char *path);
-void binaries_note_vdso(struct session *session);
+/* Put the build IDs of those, and of the vdso, in the file. */
+void binaries_describe(struct session *session);
 /* Carry out --copy-images. Returns false if a copy could not be written. */
 bool binaries_finish(struct session *session);
 
