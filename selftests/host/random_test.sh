@@ -13,4 +13,12 @@ random_programs()
 	python3 -B "$here/random_programs.py" "$tool" "${RANDOM_SEED:-0}" "${RANDOM_COUNT:-36}"
 }
 
-run_cases random_programs
+# A new program starts in one CPU's record, and goes on in another's that spans the exec.
+exec_between_overlapping_records()
+{
+	python3 -B "$here/random_programs.py" "$tool" 149 1
+}
+
+run_cases \
+	random_programs \
+	exec_between_overlapping_records
