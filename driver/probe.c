@@ -23,6 +23,9 @@
 
 static const struct of_device_id of_matches[] = {
 	{ .compatible = "arm,coresight-etm4x", .data = &ctap_etm_type },
+	{ .compatible = "arm,coresight-etm4x-sysreg", .data = &ctap_etm_type },
+	{ .compatible = "arm,embedded-trace-extension", .data = &ctap_ete_type },
+	{ .compatible = "arm,trace-buffer-extension", .data = &ctap_trbe_type },
 	{ .compatible = "arm,coresight-tmc", .data = &ctap_tmc_type },
 	{ .compatible = "arm,coresight-dynamic-funnel", .data = &ctap_funnel_type },
 	{ .compatible = "arm,coresight-funnel", .data = &ctap_funnel_type },
@@ -51,16 +54,16 @@ static const struct acpi_device_id acpi_matches[] = {
 	{}
 };
 
-static int add_component(struct device *dev, const struct resource *frame)
+static int add_component(struct device *dev, const struct resource *frame,
+			 const struct ctap_device_type *type, unsigned int index)
 {
-	const struct ctap_device_type *type = device_get_match_data(dev);
 	struct ctap_device *cdev;
 	int err;
 
 	if (!type)
 		return -ENODEV;
 
-	cdev = ctap_device_add(dev, frame, type);
+	cdev = ctap_device_add(dev, frame, type, index);
 	if (IS_ERR(cdev))
 		return PTR_ERR(cdev);
 
@@ -69,10 +72,8 @@ static int add_component(struct device *dev, const struct resource *frame)
 		goto unlist;
 
 	err = ctap_pmu_add_device(cdev);
-	if (!err) {
-		dev_set_drvdata(dev, cdev);
+	if (!err)
 		return 0;
-	}
 
 	ctap_bus_remove_device(cdev);
 unlist:
@@ -81,14 +82,34 @@ unlist:
 	return err;
 }
 
-static void remove_component(struct device *dev)
+static void remove_components(struct device *dev)
 {
-	struct ctap_device *cdev = dev_get_drvdata(dev);
+	struct ctap_device *cdev;
 
-	ctap_pmu_remove_device(cdev);
-	ctap_bus_remove_device(cdev);
-	ctap_device_unlist(cdev);
-	ctap_device_wait_unheld(cdev);
+	while ((cdev = ctap_device_find(dev))) {
+		ctap_pmu_remove_device(cdev);
+		ctap_bus_remove_device(cdev);
+		ctap_device_unlist(cdev);
+		ctap_device_wait_unheld(cdev);
+	}
+}
+
+static int add_trbes(struct platform_device *pdev)
+{
+	const struct cpumask *cpus = ctap_trbe_attach(pdev);
+	int cpu, err;
+
+	if (IS_ERR(cpus))
+		return PTR_ERR(cpus);
+
+	for_each_cpu_and(cpu, cpus, cpu_present_mask) {
+		err = add_component(&pdev->dev, NULL, &ctap_trbe_type, cpu);
+		if (err) {
+			remove_components(&pdev->dev);
+			return err;
+		}
+	}
+	return 0;
 }
 
 /* A capture cannot give its hardware back, so there are no unbind files. */
@@ -103,7 +124,7 @@ static void remove_component(struct device *dev)
 /* The AMBA core takes a runtime PM reference, and wants it back on removal. */
 static int amba_probe(struct amba_device *adev, const struct amba_id *id)
 {
-	int err = add_component(&adev->dev, &adev->res);
+	int err = add_component(&adev->dev, &adev->res, device_get_match_data(&adev->dev), 0);
 
 	if (!err)
 		pm_runtime_put(&adev->dev);
@@ -112,7 +133,7 @@ static int amba_probe(struct amba_device *adev, const struct amba_id *id)
 
 static ctap_amba_remove_t amba_remove(struct amba_device *adev)
 {
-	remove_component(&adev->dev);
+	remove_components(&adev->dev);
 	pm_runtime_get_noresume(&adev->dev);
 	return CTAP_AMBA_REMOVED;
 }
@@ -134,6 +155,7 @@ static const struct amba_id amba_ids[] = {
 	PART(0xbb961),					/* SoC-400 TMC */
 	PART(0xbb9e8), PART(0xbb9e9), PART(0xbb9ea),	/* SoC-600 TMCs */
 	PART(0xbb9ee),					/* CATU */
+	PART(PID_OCTEONTX2_ETM), PART(PID_OCTEONTX2_ETR),
 	{ .id = PID_JEDEC, .mask = PID_JEDEC, .data = &etm_architecture },
 	{}
 };
@@ -149,13 +171,17 @@ static struct amba_driver amba_driver = {
 static int platform_probe(struct platform_device *pdev)
 {
 	struct device *dev = &pdev->dev;
+	const struct ctap_device_type *type = device_get_match_data(dev);
 	int err;
 
 	pm_runtime_get_noresume(dev);
 	pm_runtime_set_active(dev);
 	pm_runtime_enable(dev);
 
-	err = add_component(dev, platform_get_resource(pdev, IORESOURCE_MEM, 0));
+	if (type == &ctap_trbe_type || platform_get_device_id(pdev))
+		err = add_trbes(pdev);
+	else
+		err = add_component(dev, platform_get_resource(pdev, IORESOURCE_MEM, 0), type, 0);
 	pm_runtime_put(dev);
 	if (err)
 		pm_runtime_disable(dev);
@@ -164,13 +190,17 @@ static int platform_probe(struct platform_device *pdev)
 
 static ctap_platform_remove_t platform_remove(struct platform_device *pdev)
 {
-	remove_component(&pdev->dev);
+	remove_components(&pdev->dev);
 	pm_runtime_disable(&pdev->dev);
 	return CTAP_PLATFORM_REMOVED;
 }
 
+/* With ACPI, the kernel makes this device from the interrupt that the MADT gives. */
+static const struct platform_device_id platform_ids[] = { { .name = "arm,trbe" }, {} };
+
 static struct platform_driver platform_driver = {
 	.driver		= DRIVER,
+	.id_table	= platform_ids,
 	.probe		= platform_probe,
 	.remove		= platform_remove,
 };

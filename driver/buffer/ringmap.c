@@ -10,6 +10,7 @@
 #include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "buffer/ringmap.h"
 
@@ -25,7 +26,9 @@ static void ringmap_free(struct ctap_ringmap *map, unsigned int nr_mapped)
 {
 	unsigned int i;
 
-	for (i = 0; i < nr_mapped; i++)
+	if (!map->dev && nr_mapped)
+		vunmap((void *)(unsigned long)map->addresses[0]);
+	for (i = 0; map->dev && i < nr_mapped; i++)
 		dma_unmap_page_attrs(map->dev, map->addresses[i], extent_size(map, i),
 				     DMA_BIDIRECTIONAL, DMA_ATTR_SKIP_CPU_SYNC);
 	kfree(map->extents.ends);
@@ -52,6 +55,23 @@ static int map_extent(struct ctap_ringmap *map, unsigned int i)
 	return 0;
 }
 
+static struct ctap_ringmap *ringmap_alloc(const struct ctap_ring *ring, unsigned int nr)
+{
+	struct ctap_ringmap *map = kzalloc(struct_size(map, addresses, nr), GFP_KERNEL);
+
+	if (!map)
+		return NULL;
+
+	map->ring = ring;
+	map->extents.nr = nr;
+	map->extents.ends = kcalloc(nr, sizeof(*map->extents.ends), GFP_KERNEL);
+	if (map->extents.ends)
+		return map;
+
+	kfree(map);
+	return NULL;
+}
+
 /* Returns NULL if the ring is too fragmented, would bounce, or will not map. */
 struct ctap_ringmap *ctap_ringmap_create(struct device *dev,
 					 const struct ctap_ring *ring)
@@ -63,19 +83,12 @@ struct ctap_ringmap *ctap_ringmap_create(struct device *dev,
 	    dma_addressing_limited(dev))
 		return NULL;
 
-	map = kzalloc(struct_size(map, addresses, nr), GFP_KERNEL);
+	map = ringmap_alloc(ring, nr);
 	if (!map)
 		return NULL;
 
 	map->dev = dev;
-	map->ring = ring;
-	map->extents.ends = kcalloc(nr, sizeof(*map->extents.ends), GFP_KERNEL);
-	if (!map->extents.ends) {
-		ringmap_free(map, 0);
-		return NULL;
-	}
-	map->extents.nr = ctap_ring_extents(ring, map->extents.ends);
-
+	ctap_ring_extents(ring, map->extents.ends);
 	for (i = 0; i < nr; i++) {
 		if (map_extent(map, i)) {
 			ringmap_free(map, i);
@@ -84,6 +97,28 @@ struct ctap_ringmap *ctap_ringmap_create(struct device *dev,
 	}
 	map->coherent = !dma_need_sync(dev, map->addresses[0]);
 	return map;
+}
+
+/* For a sink that goes through the kernel's page tables, to which it is one run. */
+struct ctap_ringmap *ctap_ringmap_create_virtual(const struct ctap_ring *ring)
+{
+	size_t i, nr_pages = ring->size / PAGE_SIZE;
+	struct page **pages = kvmalloc_array(nr_pages, sizeof(*pages), GFP_KERNEL);
+	struct ctap_ringmap *map = pages ? ringmap_alloc(ring, 1) : NULL;
+
+	if (map) {
+		for (i = 0; i < nr_pages; i++)
+			pages[i] = virt_to_page(ring->pages[i]);
+		map->addresses[0] = (unsigned long)vmap(pages, nr_pages, VM_MAP, PAGE_KERNEL);
+		map->extents.ends[0] = ring->size;
+		map->coherent = true;
+	}
+	kvfree(pages);
+	if (!map || map->addresses[0])
+		return map;
+
+	ringmap_free(map, 0);
+	return NULL;
 }
 
 void ctap_ringmap_destroy(struct ctap_ringmap *map)

@@ -9,11 +9,11 @@
 
 /**
  * struct ctap_ringmap - a mapped ring
- * @dev: the device that it is mapped for
+ * @dev: the device that it is mapped for, or NULL if it is mapped for the CPUs
  * @ring: the ring
  * @extents: its contiguous runs
  * @coherent: the device sees the CPUs' caches
- * @addresses: the bus address of each run
+ * @addresses: the bus or virtual address of each run
  */
 struct ctap_ringmap {
 	struct device *dev;
@@ -31,6 +31,7 @@ static inline dma_addr_t ctap_span_address(const struct ctap_ringmap *map,
 
 struct ctap_ringmap *ctap_ringmap_create(struct device *dev,
 					 const struct ctap_ring *ring);
+struct ctap_ringmap *ctap_ringmap_create_virtual(const struct ctap_ring *ring);
 void ctap_ringmap_destroy(struct ctap_ringmap *map);
 void ctap_ringmap_abandon(struct ctap_ringmap *map);
 void ctap_ringmap_device_wrote(const struct ctap_ringmap *map,

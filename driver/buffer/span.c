@@ -21,12 +21,12 @@ unsigned int ctap_extent_at(const struct ctap_extents *extents, size_t offset)
 }
 
 /*
- * The least room that is worth starting a sink for. It stays well inside the
- * ring's last quarter, where the program is slowed for the reader to catch up.
+ * The least room that is worth starting a sink for. It stays under half of the
+ * ring: a reader is woken at half, so it has been woken if there is less.
  */
 size_t ctap_batch_min(const struct ctap_ring *ring)
 {
-	return min_t(size_t, ring->size / 16, SZ_16K);
+	return min_t(size_t, ring->size / 4, SZ_16K);
 }
 
 /*
@@ -79,13 +79,20 @@ bool ctap_span_find(const struct ctap_ring *ring,
 /* What a circular buffer holds when its write pointer is at @pointer. */
 struct ctap_fill ctap_fill_of(size_t capacity, size_t pointer, bool wrapped)
 {
-	pointer = round_down(pointer, CTAP_FRAME_SIZE);
-
 	return (struct ctap_fill) {
 		.start = wrapped ? pointer % capacity : 0,
 		.size = wrapped ? capacity : pointer,
 		.wrapped = wrapped,
 	};
+}
+
+void ctap_fill_copy(const struct ctap_fill *fill, const void *buffer, size_t capacity,
+		    const struct ctap_ring *ring, u64 pos)
+{
+	size_t first = min(fill->size, capacity - fill->start);
+
+	ctap_ring_write(ring, pos, buffer + fill->start, first);
+	ctap_ring_write(ring, pos + first, buffer, fill->size - first);
 }
 
 /* Drops the oldest trace until the rest fits, and tells if there was any. */

@@ -47,11 +47,13 @@ struct ctap_span {
  * @start: the offset of the oldest byte
  * @size: bytes from there on, going round the end of the buffer
  * @wrapped: older trace was overwritten
+ * @overran: newer trace was dropped
  */
 struct ctap_fill {
 	size_t start;
 	size_t size;
 	bool wrapped;
+	bool overran;
 };
 
 static inline size_t ctap_extent_start(const struct ctap_extents *extents,
@@ -67,6 +69,8 @@ bool ctap_span_find(const struct ctap_ring *ring,
 		    const struct ctap_extents *extents,
 		    const struct ctap_window *window, struct ctap_span *span);
 struct ctap_fill ctap_fill_of(size_t capacity, size_t pointer, bool wrapped);
+void ctap_fill_copy(const struct ctap_fill *fill, const void *buffer, size_t capacity,
+		    const struct ctap_ring *ring, u64 pos);
 bool ctap_fill_trim(struct ctap_fill *fill, size_t capacity, size_t room);
 
 #endif /* CTAP_BUFFER_SPAN_H */

@@ -65,7 +65,8 @@ bool ctap_batch_place(struct ctap_batch *batch)
 
 	batch->in_place = map && output->credit >= 0 &&
 			  ctap_span_find(&output->ring, &map->extents,
-					 &batch->window, &batch->span);
+					 &batch->window, &batch->span) &&
+			  batch->span.size >= batch->path->sink->min_span;
 	if (!batch->in_place)
 		return batch->window.room >= ctap_batch_min(&output->ring);
 
@@ -162,6 +163,22 @@ static void batch_account(struct ctap_batch *batch, size_t size)
 				       max(output->credit, 0L) + size / BYTES_PER_CREDIT);
 }
 
+/* Raw trace can end at any byte, and the ring moves in frames. Returns the new size. */
+static size_t batch_pad(struct ctap_batch *batch, size_t size)
+{
+	u64 end = batch->window.head + size;
+	size_t missing = -size % CTAP_FRAME_SIZE;
+	u8 padding[CTAP_FRAME_SIZE];
+
+	if (!missing)
+		return size;
+
+	memset(padding, ETM_IGNORE_PACKET, missing);
+	ctap_ring_write(&batch->output->ring, end, padding, missing);
+	ctap_output_cpu_wrote(batch->output, end, missing);
+	return size + missing;
+}
+
 /* Stops the sink, hands over what it holds, and closes the batch. */
 void ctap_batch_collect(struct ctap_batch *batch)
 {
@@ -206,6 +223,7 @@ void ctap_batch_collect(struct ctap_batch *batch)
 	sink->ops->drain(sink, &fill, &output->ring, batch->window.head);
 	if (!batch->in_place)
 		ctap_output_cpu_wrote(output, batch->window.head, fill.size);
+	fill.size = batch_pad(batch, fill.size);
 	batch_account(batch, fill.size);
 
 	if (err) {
@@ -221,4 +239,9 @@ void ctap_batch_collect(struct ctap_batch *batch)
 		note_loss(output, &gaps[CTAP_GAP_NO_ROOM]);
 	sink->after_gap = false;
 	batch_end(batch, fill.size);
+
+	if (fill.overran && ctap_batch_reopen(batch)) {
+		note_gap(output, &gaps[CTAP_GAP_WRAP]);
+		ctap_batch_close(batch);
+	}
 }

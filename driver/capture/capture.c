@@ -19,6 +19,7 @@
  * @ids: where a capture that follows a task takes trace IDs from. It never
  *	shares a sink while it runs, but all of its CPUs end up in one ring.
  * @likely: the online CPUs that such a task was allowed on when planning began
+ * @format: the only one that its ring can have
  * @fatal: the last failure rules out the whole capture, not only its CPU
  */
 struct plan {
@@ -26,6 +27,7 @@ struct plan {
 	struct ctap_sink *named;
 	struct ctap_id_pool ids;
 	struct cpumask likely;
+	enum ctap_format format;
 	bool fatal;
 };
 
@@ -65,6 +67,13 @@ static void explain_redirect(const struct plan *plan, const struct ctap_path *pa
 		     path->sink->cdev.name);
 }
 
+static enum ctap_rule plan_find(const struct plan *plan, struct ctap_source *source,
+				enum ctap_format format, struct ctap_route *route)
+{
+	return ctap_route_find_as(&source->cdev.node, plan->named ? &plan->named->cdev.node : NULL,
+				  source->default_sink, format, route);
+}
+
 static int plan_route(struct plan *plan, struct ctap_source *source,
 		      struct ctap_route *route)
 {
@@ -72,8 +81,7 @@ static int plan_route(struct plan *plan, struct ctap_source *source,
 	unsigned int cpu = source->cdev.index;
 	enum ctap_rule rule;
 
-	rule = ctap_route_find(&source->cdev.node, named ? &named->node : NULL,
-			       source->default_sink, route);
+	rule = plan_find(plan, source, plan->format, route);
 
 	if (named && rule != CTAP_RULE_NAMED && plan->request->strict) {
 		route->length = 0;
@@ -81,6 +89,13 @@ static int plan_route(struct plan *plan, struct ctap_source *source,
 		return refuse(plan, -ENXIO,
 			      "CPU%u cannot reach %s, and strict_sink is set",
 			      cpu, named->name);
+	}
+	if (rule == CTAP_RULE_NONE &&
+	    plan_find(plan, source, CTAP_ANY_FORMAT, route) != CTAP_RULE_NONE) {
+		route->length = 0;
+		return refuse(plan, -ENXIO,
+			      "CPU%u cannot trace: one ring cannot mix raw and framed trace; record per CPU",
+			      cpu);
 	}
 	if (rule == CTAP_RULE_NONE)
 		return refuse(plan, -ENXIO,
@@ -191,11 +206,40 @@ static int plan_path(struct plan *plan, struct ctap_path *path, int cpu)
 	return 0;
 }
 
+/*
+ * All CPUs of a task write to one ring. It gets the format that most of them can
+ * have, and of two that serve as many, the one that most would have chosen.
+ */
+static enum ctap_format plan_format(const struct plan *plan)
+{
+	unsigned int able[CTAP_ANY_FORMAT] = {}, keen[CTAP_ANY_FORMAT] = {};
+	enum ctap_format format;
+	struct ctap_route route;
+	struct ctap_node *node;
+
+	ctap_for_each_node(node, &ctap_devices) {
+		struct ctap_source *source = ctap_source_of(ctap_device_of(node));
+
+		if (node->kind != CTAP_ETM ||
+		    plan_find(plan, source, CTAP_ANY_FORMAT, &route) == CTAP_RULE_NONE)
+			continue;
+		keen[ctap_format_of(ctap_route_end(&route)->node)]++;
+		for (format = CTAP_FRAMED; format <= CTAP_RAW; format++)
+			able[format] += plan_find(plan, source, format, &route) != CTAP_RULE_NONE;
+	}
+
+	if (able[CTAP_RAW] != able[CTAP_FRAMED])
+		return able[CTAP_RAW] > able[CTAP_FRAMED] ? CTAP_RAW : CTAP_FRAMED;
+	return keen[CTAP_RAW] > keen[CTAP_FRAMED] ? CTAP_RAW : CTAP_FRAMED;
+}
+
 /* Succeeds if any CPU can trace. The likely ones get trace IDs first. */
 static int plan_all_paths(struct plan *plan, struct ctap_capture *capture)
 {
 	int pass, cpu, result = -ENXIO;
 
+	plan->format = plan_format(plan);
+	capture->raw = plan->format == CTAP_RAW;
 	cpumask_and(&plan->likely, plan->request->likely_cpus, cpu_online_mask);
 	for (pass = 0; pass < 2; pass++) {
 		for_each_present_cpu(cpu) {
@@ -217,6 +261,7 @@ static int plan_all_paths(struct plan *plan, struct ctap_capture *capture)
 static int plan_capture(struct plan *plan, struct ctap_capture *capture)
 {
 	const struct ctap_request *request = plan->request;
+	int err;
 
 	if (request->sink_id) {
 		plan->named = ctap_sink_find(request->sink_id);
@@ -227,7 +272,11 @@ static int plan_capture(struct plan *plan, struct ctap_capture *capture)
 
 	if (request->cpu == CTAP_NO_CPU)
 		return plan_all_paths(plan, capture);
-	return plan_path(plan, capture->paths, request->cpu);
+
+	plan->format = CTAP_ANY_FORMAT;
+	err = plan_path(plan, capture->paths, request->cpu);
+	capture->raw = !err && capture->paths->sink->cdev.node.raw;
+	return err;
 }
 
 static void capture_free(struct ctap_capture *capture)

@@ -38,6 +38,7 @@ struct ctap_request {
  * @tenant: who it is to a shared component
  * @recorder: the process that @tenant names, if it names one
  * @cpu: as requested
+ * @raw: its sinks store trace without frames
  * @nr_paths: 1, or the number of possible CPUs
  * @paths: the path of @cpu, or of each CPU
  */
@@ -46,6 +47,7 @@ struct ctap_capture {
 	struct ctap_tenant tenant;
 	struct pid *recorder;
 	int cpu;
+	bool raw;
 	unsigned int nr_paths;
 	struct ctap_path paths[];
 };

@@ -43,18 +43,21 @@ static struct notifier_block cpu_pm_notifier = {
 
 static int cpu_came_online(unsigned int cpu)
 {
-	struct ctap_source *source;
+	struct ctap_node *node;
 
 	local_irq_disable();
 	__this_cpu_write(ctap_cpu.dying, false);
 	ctap_stream_restart();
 	local_irq_enable();
 
-	/* The unit of a CPU that was offline at probe has yet to be read. */
+	/* The parts of a CPU that was offline at probe have yet to be read. */
 	mutex_lock(&ctap_devices_lock);
-	source = ctap_source_find(cpu);
-	if (source && !source->etm.identified)
-		ctap_device_identify(&source->cdev, cpu);
+	ctap_for_each_node(node, &ctap_devices) {
+		struct ctap_device *cdev = ctap_device_of(node);
+
+		if (cdev->type->in_core && cdev->index == cpu && !cdev->identified)
+			ctap_device_identify(cdev, cpu);
+	}
 	mutex_unlock(&ctap_devices_lock);
 	return 0;
 }

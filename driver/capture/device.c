@@ -23,12 +23,12 @@ static bool name_is_taken(const struct ctap_device *cdev)
 	return false;
 }
 
-/* A trace unit is numbered after its CPU, and the rest as they come. */
+/* A part of a core is numbered after its CPU, and the rest as they come. */
 static int device_name(struct ctap_device *cdev)
 {
 	while (name_is_taken(cdev)) {
-		if (cdev->node.kind == CTAP_ETM) {
-			dev_err(cdev->dev, "CPU%u already has a trace unit\n",
+		if (cdev->type->in_core) {
+			dev_err(cdev->dev, "CPU%u already has such a component\n",
 				cdev->index);
 			return -EEXIST;
 		}
@@ -59,11 +59,15 @@ static struct ctap_device *device_build(const struct ctap_device *bare)
 	*cdev = *bare;
 	cdev->type = type;
 	cdev->node.kind = type->kind;
-	cdev->node.fixed = !cdev->regs.base;
+	cdev->node.fixed = !cdev->regs.base && !type->in_core;
 	init_irq_work(&cdev->fault_work, ctap_device_log_fault);
-	ctap_firmware_read_node(cdev->dev, &cdev->node);
+	if (type->kind != CTAP_TRBE)
+		ctap_firmware_read_node(cdev->dev, &cdev->node);
 
 	err = type->setup ? type->setup(cdev) : 0;
+	if (!err && !cdev->node.nr_outputs && (type->kind == CTAP_ETM || type->kind == CTAP_FUNNEL ||
+					       type->kind == CTAP_REPLICATOR))
+		dev_warn(cdev->dev, "is dangling: firmware connects it to nothing\n");
 	return err ? ERR_PTR(err) : cdev;
 }
 
@@ -72,11 +76,11 @@ static int device_get_resources(struct ctap_device *bare, const struct resource 
 	bare->nr_clocks = devm_clk_bulk_get_all(bare->dev, &bare->clocks);
 	if (bare->nr_clocks < 0)
 		return bare->nr_clocks;
-	if (!bare->type->acquire && !bare->type->refine)
+	if ((!bare->type->acquire && !bare->type->refine) || (bare->type->in_core && !frame))
 		return 0;
 
 	if (!frame) {
-		dev_warn(bare->dev, "has no register frame; system registers are not supported\n");
+		dev_warn(bare->dev, "firmware gives it no register frame\n");
 		return -ENODEV;
 	}
 	bare->regs.base = devm_ioremap_resource(bare->dev, frame);
@@ -85,7 +89,6 @@ static int device_get_resources(struct ctap_device *bare, const struct resource 
 
 static int device_list(struct ctap_device *cdev)
 {
-	bool is_source = cdev->node.kind == CTAP_ETM;
 	int err = device_name(cdev);
 
 	if (err)
@@ -99,7 +102,7 @@ static int device_list(struct ctap_device *cdev)
 			 cdev->name);
 
 	/* This also stops whatever an earlier kernel left running. */
-	ctap_device_identify(cdev, is_source ? cdev->index : CTAP_NO_CPU);
+	ctap_device_identify(cdev, cdev->type->in_core ? cdev->index : CTAP_NO_CPU);
 	return 0;
 }
 
@@ -108,15 +111,16 @@ static int device_list(struct ctap_device *cdev)
  * @dev: the device, being probed; the result lives as long as it is bound
  * @frame: where its registers are, if it has any
  * @type: how to drive it
+ * @index: the CPU of a TRBE, and otherwise 0
  *
  * A component that cannot trace is added all the same, so that it can say why.
  *
  * Return: the component, or an error pointer.
  */
 struct ctap_device *ctap_device_add(struct device *dev, const struct resource *frame,
-				    const struct ctap_device_type *type)
+				    const struct ctap_device_type *type, unsigned int index)
 {
-	struct ctap_device bare = { .dev = dev, .type = type, .cpu = CTAP_NO_CPU };
+	struct ctap_device bare = { .dev = dev, .type = type, .index = index, .cpu = CTAP_NO_CPU };
 	struct ctap_device *cdev;
 	int err;
 
@@ -133,6 +137,19 @@ struct ctap_device *ctap_device_add(struct device *dev, const struct resource *f
 	err = device_list(cdev);
 	mutex_unlock(&ctap_devices_lock);
 	return err ? ERR_PTR(err) : cdev;
+}
+
+/* Returns any component that @dev has added and not yet unlisted, or NULL. */
+struct ctap_device *ctap_device_find(const struct device *dev)
+{
+	struct ctap_node *node;
+
+	mutex_lock(&ctap_devices_lock);
+	ctap_for_each_node(node, &ctap_devices)
+		if (ctap_device_of(node)->dev == dev)
+			break;
+	mutex_unlock(&ctap_devices_lock);
+	return node ? ctap_device_of(node) : NULL;
 }
 
 /* Keeps new captures away from a component that is being removed. */

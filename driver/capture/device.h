@@ -4,6 +4,7 @@
 #define CTAP_CAPTURE_DEVICE_H
 
 #include <linux/clk.h>
+#include <linux/cpu.h>
 #include <linux/irq_work.h>
 #include <linux/mutex.h>
 #include <linux/uidgid.h>
@@ -19,6 +20,7 @@ struct ctap_device;
  * struct ctap_device_type - how to drive one kind of component
  * @prefix: the name of such a device, without its number
  * @kind: its kind in the graph
+ * @in_core: it is a part of a CPU, is numbered after that, and needs no frame
  * @size: of the structure that begins with its &struct ctap_device
  * @refine: for a family of components, tells the type from the registers; the
  *	family has no other member
@@ -35,6 +37,7 @@ struct ctap_device;
 struct ctap_device_type {
 	const char *prefix;
 	enum ctap_kind kind;
+	bool in_core;
 	size_t size;
 	const struct ctap_device_type *(*refine)(const struct ctap_regs *regs);
 	int (*setup)(struct ctap_device *cdev);
@@ -75,6 +78,7 @@ struct ctap_tenant {
  * @client: whose captures they are
  * @cpu: while held, the CPU that it may lose power with, or %CTAP_NO_CPU
  * @epoch: that CPU's epoch when the component was last acquired
+ * @identified: it has been acquired, or refused, since probe
  * @acquired: it is claimed, unless it has lost power since
  * @error: why it cannot be used until the holders have gone, or 0
  * @fault_work: logs @error
@@ -100,6 +104,7 @@ struct ctap_device {
 	const struct ctap_client *client;
 	int cpu;
 	unsigned int epoch;
+	bool identified;
 	bool acquired;
 	int error;
 	struct irq_work fault_work;
@@ -120,8 +125,15 @@ static inline struct ctap_device *ctap_device_of(struct ctap_node *node)
 	return container_of(node, struct ctap_device, node);
 }
 
+/* Firmware does not connect a trace unit to its core's sink, so both go by this ID. */
+static inline const void *ctap_core_sink_id(unsigned int cpu)
+{
+	return get_cpu_device(cpu);
+}
+
 struct ctap_device *ctap_device_add(struct device *dev, const struct resource *frame,
-				    const struct ctap_device_type *type);
+				    const struct ctap_device_type *type, unsigned int index);
+struct ctap_device *ctap_device_find(const struct device *dev);
 void ctap_device_unlist(struct ctap_device *cdev);
 void ctap_device_wait_unheld(struct ctap_device *cdev);
 

@@ -28,6 +28,16 @@ const char *ctap_device_strerror(int err)
 		return "is of an architecture that is not supported";
 	case -EFAULT:
 		return "could not write to memory";
+	case -EREMOTEIO:
+		return "has trace that firmware failed to copy out";
+	case -ENXIO:
+		return "is not implemented by its CPU";
+	case -EPERM:
+		return "is owned by a higher exception level; firmware or the hypervisor must give it up";
+	case -EADDRNOTAVAIL:
+		return "cannot reach its buffer while KPTI unmaps the kernel; boot with kpti=0 if that is safe";
+	case -ENOTRECOVERABLE:
+		return "can corrupt memory on this revision of the core (erratum 1902691)";
 	default:
 		return "cannot be powered up";
 	}
@@ -98,6 +108,7 @@ static int device_acquire(struct ctap_device *cdev)
 
 	if (cdev->type->acquire)
 		err = cdev->type->acquire(cdev);
+	cdev->identified = true;
 	cdev->acquired = !err;
 	cdev->epoch = ctap_cpu_epoch();
 	return err;

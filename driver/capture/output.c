@@ -14,19 +14,17 @@
 static bool suits_in_place(const struct ctap_path *path)
 {
 	return path->route.length && ctap_route_end(&path->route)->private &&
-	       path->sink->cdev.node.kind == CTAP_ETR &&
+	       ctap_writes_memory(&path->sink->cdev.node) &&
 	       READ_ONCE(path->sink->settings.in_place);
 }
 
-/* A snapshot is copied, because its reader takes the head modulo the ring. */
-static bool allows_in_place(const struct ctap_output *output)
+static bool has_few_mappings(const struct ctap_capture *capture)
 {
-	const struct ctap_capture *capture = output->capture;
 	unsigned int i, nr = 0;
 
 	for (i = 0; i < capture->nr_paths; i++)
-		nr += suits_in_place(&capture->paths[i]);
-	return !output->ring.overwrite && nr <= MAX_IN_PLACE_SINKS;
+		nr += suits_in_place(&capture->paths[i]) && !capture->paths[i].sink->ops->virtual;
+	return nr <= MAX_IN_PLACE_SINKS;
 }
 
 static void output_free(struct ctap_output *output, unsigned int nr_buffers)
@@ -39,6 +37,8 @@ static void output_free(struct ctap_output *output, unsigned int nr_buffers)
 		if (path->route.length && path->sink->ops->free_buffer)
 			path->sink->ops->free_buffer(path->sink, &output->buffers[i]);
 	}
+	if (output->virtual_map)
+		ctap_ringmap_destroy(output->virtual_map);
 	ctap_capture_put(output->capture);
 	kvfree(output);
 }
@@ -49,7 +49,7 @@ struct ctap_output *ctap_output_create(struct ctap_capture *capture,
 {
 	struct ctap_output *output;
 	unsigned int i;
-	bool in_place;
+	bool few = has_few_mappings(capture);
 
 	output = kvzalloc(struct_size(output, buffers, capture->nr_paths), GFP_KERNEL);
 	if (!output)
@@ -57,19 +57,26 @@ struct ctap_output *ctap_output_create(struct ctap_capture *capture,
 
 	output->capture = ctap_capture_get(capture);
 	output->ring = *ring;
-	in_place = allows_in_place(output);
 
 	for (i = 0; i < capture->nr_paths; i++) {
 		const struct ctap_path *path = &capture->paths[i];
 		struct ctap_buffer *buffer = &output->buffers[i];
+		/* A snapshot is copied, because its reader takes the head modulo the ring. */
+		bool in_place = !ring->overwrite && suits_in_place(path);
 
 		if (!path->route.length || !path->sink->ops->alloc_buffer)
 			continue;
 
 		if (path->sink->ops->alloc_buffer(path->sink, buffer, &output->ring,
-						  in_place && suits_in_place(path))) {
+						  in_place && few)) {
 			output_free(output, i);
 			return NULL;
+		}
+
+		if (in_place && path->sink->ops->virtual) {
+			if (!output->virtual_map)
+				output->virtual_map = ctap_ringmap_create_virtual(&output->ring);
+			buffer->map = output->virtual_map;
 		}
 
 		/* Cleaning reaches the point of coherency, so once serves all. */

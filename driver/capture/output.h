@@ -9,6 +9,7 @@
  * struct ctap_output - a ring, made ready for the sinks of a capture
  * @capture: gives the routes, whichever job writes to the ring
  * @ring: the ring
+ * @virtual_map: the one mapping that serves all TRBEs, or NULL
  * @cached_map: a mapping through which the CPU's writes must be cleaned
  * @dirty_end: where the last of those writes ended
  * @dirty_size: how much before that has yet to be cleaned
@@ -25,6 +26,7 @@
 struct ctap_output {
 	struct ctap_capture *capture;
 	struct ctap_ring ring;
+	struct ctap_ringmap *virtual_map;
 	const struct ctap_ringmap *cached_map;
 	u64 dirty_end;
 	size_t dirty_size;

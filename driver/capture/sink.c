@@ -33,6 +33,7 @@ void ctap_sink_init(struct ctap_sink *sink, const struct ctap_sink_ops *ops,
 		    u32 buffer_size)
 {
 	sink->ops = ops;
+	sink->max_buffer_size = CTAP_MAX_BUFFER_SIZE;
 	sink->settings = (struct ctap_sink_settings) {
 		.buffer_size = buffer_size,
 		.in_place = true,

@@ -13,6 +13,7 @@
 #include "topology/trace_id.h"
 
 #define CTAP_MIN_BUFFER_SIZE	max_t(size_t, SZ_16K, PAGE_SIZE)
+#define CTAP_DEFAULT_BUFFER_SIZE	SZ_1M
 #define CTAP_MAX_BUFFER_SIZE	SZ_1G
 
 struct ctap_sink;
@@ -29,7 +30,7 @@ struct ctap_buffer {
 
 /**
  * struct ctap_sink_ops - how to get trace out of one kind of sink
- * @alloc_buffer: prepare to fill a ring, in place too if that is allowed and
+ * @alloc_buffer: prepare to fill a ring, and map it too if that is asked for and
  *	possible; may sleep
  * @free_buffer: undo that; may sleep
  * @start: start to capture into a span of the ring, or into the private buffer
@@ -38,6 +39,7 @@ struct ctap_buffer {
  * @flush: take in the trace that is on its way, and keep running
  * @stop: take in the trace that is on its way, stop, and say what it holds
  * @drain: after every @stop, put a part of that at a position in the ring
+ * @virtual: it writes through the kernel's page tables, so it maps nothing itself
  */
 struct ctap_sink_ops {
 	int (*alloc_buffer)(struct ctap_sink *sink, struct ctap_buffer *buffer,
@@ -50,6 +52,7 @@ struct ctap_sink_ops {
 	int (*stop)(struct ctap_sink *sink, struct ctap_fill *fill);
 	void (*drain)(struct ctap_sink *sink, const struct ctap_fill *fill,
 		      const struct ctap_ring *ring, u64 pos);
+	bool virtual;
 };
 
 /* Why trace was lost. */
@@ -102,6 +105,8 @@ struct ctap_sink_settings {
  * @ops: how to drive it
  * @id: the number by which an event names it
  * @can_scatter: its private buffer need not be contiguous
+ * @max_buffer_size: nor can it be larger than this
+ * @min_span: the least that it can write to in place
  * @size_obtained: of the last such buffer that was allocated
  * @settings: read without a lock
  * @stats: since probe
@@ -117,6 +122,8 @@ struct ctap_sink {
 	const struct ctap_sink_ops *ops;
 	u32 id;
 	bool can_scatter;
+	u32 max_buffer_size;
+	u32 min_span;
 	u32 size_obtained;
 	struct ctap_sink_settings settings;
 	struct ctap_sink_stats stats;
@@ -134,10 +141,17 @@ extern const struct ctap_device_type ctap_tmc_type;
 extern const struct ctap_device_type ctap_etb_type;
 extern const struct ctap_device_type ctap_etf_type;
 extern const struct ctap_device_type ctap_etr_type;
+extern const struct ctap_device_type ctap_trbe_type;
 
 static inline struct ctap_sink *ctap_sink_of(struct ctap_device *cdev)
 {
 	return container_of(cdev, struct ctap_sink, cdev);
+}
+
+/* A sink that is still running may have written a part of a frame. */
+static inline size_t ctap_sink_whole(const struct ctap_sink *sink, size_t size)
+{
+	return sink->cdev.node.raw ? size : round_down(size, CTAP_FRAME_SIZE);
 }
 
 void ctap_sink_init(struct ctap_sink *sink, const struct ctap_sink_ops *ops,
@@ -147,5 +161,10 @@ struct ctap_sink *ctap_sink_find(u32 id);
 int ctap_sink_flush_tmc(struct ctap_sink *sink);
 int ctap_sink_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
 		    const struct ctap_span *span);
+
+/* sink_trbe.c: one device stands for the TRBE of every CPU in the mask that this returns. */
+struct platform_device;
+const struct cpumask *ctap_trbe_attach(struct platform_device *pdev);
+const struct ctap_trbe_id *ctap_trbe_id_of(struct ctap_sink *sink);
 
 #endif /* CTAP_CAPTURE_SINK_H */

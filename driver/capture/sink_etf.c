@@ -32,7 +32,7 @@ static struct ctap_fill etf_fill(struct ctap_sink *sink)
 	struct ctap_tmc_level level;
 
 	ctap_tmc_level(&sink->cdev.regs, &level);
-	return ctap_fill_of(sink->capacity, level.pointer % sink->capacity,
+	return ctap_fill_of(sink->capacity, ctap_sink_whole(sink, level.pointer % sink->capacity),
 			    level.wrapped);
 }
 

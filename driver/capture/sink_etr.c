@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An ETR as a sink. */
 
-#include <linux/capability.h>
 #include <linux/dma-mapping.h>
 #include <linux/property.h>
-#include <linux/user_namespace.h>
 
 #include "capture/memory.h"
 #include "hw/etr.h"
-
-#define DEFAULT_BUFFER_SIZE	SZ_1M
 
 /**
  * struct etr_sink - an ETR
@@ -34,24 +30,19 @@ static struct etr_sink *to_etr(struct ctap_sink *sink)
 	return container_of(sink, struct etr_sink, sink);
 }
 
+static bool is_secure(const struct ctap_sink *sink)
+{
+	return sink->cdev.regs.quirks & QUIRK_SECURE_BUFFER;
+}
+
 static int etr_alloc_buffer(struct ctap_sink *sink, struct ctap_buffer *buffer,
 			    const struct ctap_ring *ring, bool in_place)
 {
-	size_t size = READ_ONCE(sink->settings.buffer_size);
-
-	/*
-	 * Nothing drains a snapshot, so a ring's worth has to fit. That is a
-	 * ring for each ETR, and none of them counts towards the mlock limit.
-	 */
-	if (ring->overwrite &&
-	    (ring->size < size || ns_capable_noaudit(&init_user_ns, CAP_IPC_LOCK)))
-		size = min_t(size_t, ring->size, CTAP_MAX_BUFFER_SIZE);
-
-	buffer->memory = ctap_memory_get(&to_etr(sink)->pool, sink, size);
+	buffer->memory = ctap_memory_get(&to_etr(sink)->pool, sink, ring);
 	if (!buffer->memory)
 		return -ENOMEM;
 
-	if (in_place)
+	if (in_place && !is_secure(sink))
 		buffer->map = ctap_ringmap_create(sink->cdev.dev, ring);
 	return 0;
 }
@@ -83,9 +74,13 @@ static int etr_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
 
 		es->active = (struct ctap_buffer) { .memory = buffer->memory };
 		target.scattered = memory->tables.entries;
-		target.base = target.scattered ? memory->tables.address :
-						 memory->buf->chunks[0].address;
-		target.size = memory->buf->size;
+		target.size = memory->size;
+		if (is_secure(sink))
+			target.base = memory->secure.address;
+		else if (target.scattered)
+			target.base = memory->tables.address;
+		else
+			target.base = memory->buf->chunks[0].address;
 	}
 
 	sink->capacity = target.size;
@@ -132,8 +127,16 @@ static int etr_stop(struct ctap_sink *sink, struct ctap_fill *fill)
 	if (level.failed || offset < 0)
 		return -EFAULT;
 
+	if (is_secure(sink)) {
+		err = ctap_secure_copy(&es->active.memory->secure,
+				       level.wrapped ? sink->capacity : offset);
+		if (err)
+			return err;
+	}
+
 	/* In place, only what lies in order from the base makes a record. */
-	*fill = ctap_fill_of(sink->capacity, offset, level.wrapped && !es->active.map);
+	*fill = ctap_fill_of(sink->capacity, ctap_sink_whole(sink, offset),
+			     level.wrapped && !es->active.map);
 	fill->wrapped = level.wrapped;
 	return 0;
 }
@@ -145,6 +148,8 @@ static void etr_drain(struct ctap_sink *sink, const struct ctap_fill *fill,
 
 	if (es->active.map)
 		ctap_ringmap_device_wrote(es->active.map, &es->span, fill->size);
+	else if (is_secure(sink))
+		ctap_fill_copy(fill, es->active.memory->bytes, sink->capacity, ring, pos);
 	else
 		ctap_dmabuf_copy(es->active.memory->buf, fill, ring, pos);
 }
@@ -162,7 +167,7 @@ static const struct ctap_sink_ops etr_ops = {
 static int etr_setup(struct ctap_device *cdev)
 {
 	struct etr_sink *es = to_etr(ctap_sink_of(cdev));
-	u32 size = DEFAULT_BUFFER_SIZE, burst = ETR_MAX_BURST;
+	u32 size = CTAP_DEFAULT_BUFFER_SIZE, burst = ETR_MAX_BURST;
 	u8 allowed;
 
 	device_property_read_u32(cdev->dev, "arm,buffer-size", &size);
@@ -170,10 +175,13 @@ static int etr_setup(struct ctap_device *cdev)
 	size = clamp_t(size_t, size & PAGE_MASK, CTAP_MIN_BUFFER_SIZE, CTAP_MAX_BUFFER_SIZE);
 
 	ctap_sink_init(&es->sink, &etr_ops, size);
-	mutex_init(&es->pool.lock);
 	es->etr.regs = &cdev->regs;
 	es->etr.burst = min_t(u32, burst, ETR_MAX_BURST);
 	ctap_etr_identify(&es->etr);
+	cdev->node.raw = cdev->regs.quirks & QUIRK_NO_FORMATTER;
+	ctap_memory_init(&es->pool, is_secure(&es->sink) ? &ctap_secure_memory : &ctap_dma_memory);
+	if (is_secure(&es->sink))
+		return ctap_secure_probe(&es->sink);
 
 	/* Some interconnects lock up on the table reads, so firmware must allow them. */
 	if (device_property_read_u8(cdev->dev, "arm-armhc97c-sg-enable", &allowed))

@@ -6,6 +6,25 @@
 #include "capture/path.h"
 #include "topology/firmware.h"
 
+static void read_architecture(void *is_ete)
+{
+	if (ctap_sysreg_is_present())
+		*(bool *)is_ete = (ctap_sysreg_read(CS_DEVARCH) & DEVARCH_MASK) == ETE_DEVARCH;
+}
+
+/* ACPI has one ID for both. A TRBE takes the first port that firmware leaves free. */
+static void setup_system_registers(struct ctap_device *cdev)
+{
+	bool is_ete = cdev->type == &ctap_ete_type;
+	unsigned int port = 0;
+
+	smp_call_function_single(cdev->index, read_architecture, &is_ete, true);
+	cdev->type = is_ete ? &ctap_ete_type : &ctap_etm_type;
+	while (is_ete &&
+	       ctap_node_add_output(&cdev->node, ctap_core_sink_id(cdev->index), port, 0) == -EEXIST)
+		port++;
+}
+
 static int source_setup(struct ctap_device *cdev)
 {
 	struct ctap_source *source = ctap_source_of(cdev);
@@ -17,6 +36,8 @@ static int source_setup(struct ctap_device *cdev)
 	}
 
 	cdev->index = cpu;
+	if (!cdev->regs.base)
+		setup_system_registers(cdev);
 	source->etm.regs = &cdev->regs;
 	source->etm.no_power_request =
 		device_property_present(cdev->dev, "qcom,skip-power-up");
@@ -33,14 +54,18 @@ static void source_release(struct ctap_device *cdev)
 	ctap_etm_release(&ctap_source_of(cdev)->etm);
 }
 
-const struct ctap_device_type ctap_etm_type = {
-	.prefix		= "etm",
-	.kind		= CTAP_ETM,
-	.size		= sizeof(struct ctap_source),
-	.setup		= source_setup,
-	.acquire	= source_acquire,
-	.release	= source_release,
-};
+#define SOURCE_TYPE(name) {				\
+	.prefix		= (name),			\
+	.kind		= CTAP_ETM,			\
+	.in_core	= true,				\
+	.size		= sizeof(struct ctap_source),	\
+	.setup		= source_setup,			\
+	.acquire	= source_acquire,		\
+	.release	= source_release,		\
+}
+
+const struct ctap_device_type ctap_etm_type = SOURCE_TYPE("etm");
+const struct ctap_device_type ctap_ete_type = SOURCE_TYPE("ete");
 
 struct ctap_source *ctap_source_find(unsigned int cpu)
 {

@@ -29,6 +29,7 @@ struct ctap_source {
 };
 
 extern const struct ctap_device_type ctap_etm_type;
+extern const struct ctap_device_type ctap_ete_type;
 
 static inline struct ctap_source *ctap_source_of(struct ctap_device *cdev)
 {

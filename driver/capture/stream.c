@@ -20,6 +20,8 @@
 /* How often to look for room in the ring, or for a shared sink to be free. */
 #define RETRY_NS	(250 * NSEC_PER_USEC)
 
+#define SYNCS_PER_WRAP	4
+
 enum stream_state {
 	STREAM_OFF,
 	STREAM_RUNNING,
@@ -195,19 +197,21 @@ static void stream_engage(struct stream *stream)
 	stream_run(stream);
 }
 
-/*
- * After a shared sink has been drained, a decoder can only pick up the other
- * CPUs' trace at a synchronisation point. Restarting a unit makes one at once.
- */
+/* A unit that is restarted makes a synchronisation point at once. */
+static void stream_synchronize(struct stream *stream)
+{
+	ctap_gate_close(&stream->gate, stream->batch.path->source);
+	stream_run(stream);
+}
+
+/* After a shared sink has been drained, a decoder needs one from the other CPUs. */
 static void stream_resync(void *data)
 {
 	struct stream *stream = data;
 
 	atomic_set(&stream->resync_pending, 0);
-	if (stream->state == STREAM_RUNNING) {
-		ctap_gate_close(&stream->gate, stream->batch.path->source);
-		stream_run(stream);
-	}
+	if (stream->state == STREAM_RUNNING)
+		stream_synchronize(stream);
 }
 
 static void resync_others(const struct ctap_sink *sink)
@@ -275,11 +279,22 @@ static bool stream_is_paced(const struct stream *stream)
 	return stream->state == STREAM_RUNNING && !stream->batch.output->ring.overwrite;
 }
 
+/* What is left of a wrapped buffer must hold a synchronisation point all the same. */
+static bool stream_needs_syncs(const struct stream *stream)
+{
+	return stream->state == STREAM_RUNNING && stream->batch.output->ring.overwrite &&
+	       stream->batch.path->source->cdev.regs.quirks & QUIRK_SOFTWARE_SYNC;
+}
+
 /* The time until the stream needs attention, or 0 if it never will. */
 static u64 stream_period(const struct stream *stream, size_t level)
 {
 	size_t capacity;
 
+	if (stream_needs_syncs(stream))
+		return 1 + ctap_pace_period(stream->batch.path->sink,
+					    min(stream->batch.path->sink->capacity,
+						stream->batch.output->ring.size) / SYNCS_PER_WRAP);
 	if (!stream_is_paced(stream))
 		return stream->state == STREAM_WAITING ? RETRY_NS : 0;
 
@@ -304,6 +319,8 @@ static u64 stream_tend(struct stream *stream)
 	enum ctap_brake brake;
 	size_t level;
 
+	if (stream_needs_syncs(stream))
+		stream_synchronize(stream);
 	if (!stream_is_paced(stream))
 		return stream_period(stream, 0);
 
@@ -374,6 +391,18 @@ void ctap_stream_stop(const struct ctap_job *job)
 		stream_disengage(stream);
 	stream->state = STREAM_OFF;
 	stream->batch.job = NULL;
+}
+
+/* For a sink that has interrupted. */
+void ctap_stream_drain_now(void)
+{
+	struct stream *stream = this_cpu_ptr(&streams);
+
+	if (stream->state != STREAM_RUNNING)
+		return;
+
+	stream_drain(stream);
+	stream_arm(stream, true);
 }
 
 /* Holds back the trace of a job, or lets it go on. May be called in an NMI. */

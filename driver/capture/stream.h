@@ -10,6 +10,7 @@ bool ctap_stream_is_free(void);
 void ctap_stream_start(struct ctap_job *job, bool paused);
 void ctap_stream_pause(const struct ctap_job *job, bool paused);
 void ctap_stream_stop(const struct ctap_job *job);
+void ctap_stream_drain_now(void);
 void ctap_stream_suspend(void);
 void ctap_stream_resume(void);
 void ctap_stream_restart(void);

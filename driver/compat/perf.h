@@ -28,7 +28,7 @@
 #define ctap_attr_config3(attr)		((void)(attr), 0ULL)
 #endif
 
-#ifdef HAVE_AUX_OUTPUT_ID
+#ifdef HAVE_EXPORT_perf_report_aux_output_id
 #define CTAP_HAS_HW_ID			true
 #define ctap_report_hw_id		perf_report_aux_output_id
 #else

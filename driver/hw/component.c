@@ -22,6 +22,9 @@ int __ctap_poll(struct ctap_regs *regs, u32 offset, u32 mask, u32 want,
 	u32 val;
 
 	for (us = 0; us < POLL_LIMIT_US; us++) {
+		/* What changes a system register shows only after a synchronisation. */
+		if (!regs->base)
+			isb();
 		val = ctap_read(regs, offset);
 		if ((val & mask) == want)
 			return 0;
@@ -41,14 +44,19 @@ u32 ctap_peripheral_id(const struct ctap_regs *regs)
 	       (ctap_read(regs, CS_PIDR2) & 0x0f) << 16;
 }
 
+/* The lock guards only the frame. */
 void ctap_unlock(const struct ctap_regs *regs)
 {
+	if (!regs->base)
+		return;
 	ctap_write(regs, CS_LAR, CS_LAR_KEY);
 	mb();	/* writes are ignored until the key has arrived */
 }
 
 void ctap_lock(const struct ctap_regs *regs)
 {
+	if (!regs->base)
+		return;
 	mb();	/* earlier writes must arrive while they still count */
 	ctap_write(regs, CS_LAR, 0);
 }
@@ -69,6 +77,7 @@ int ctap_claim(const struct ctap_regs *regs)
 
 	ctap_unlock(regs);
 	ctap_write(regs, CS_CLAIMSET, CS_CLAIM_SELF_HOSTED);
+	isb();
 
 	/* The debugger may have come in between, and then it wins. */
 	if (ctap_read(regs, CS_CLAIMCLR) & CS_CLAIM_DEBUGGER) {

@@ -7,6 +7,9 @@
 #include <linux/io.h>
 #include <linux/types.h>
 
+#include "hw/quirks.h"
+#include "hw/sysreg.h"
+
 #define CS_CLAIMSET	0xfa0
 #define CS_CLAIMCLR	0xfa4
 #define CS_LAR		0xfb0
@@ -20,12 +23,14 @@
 /* Fields of CS_AUTHSTATUS, and the values that each can take */
 #define CS_AUTH_NS_INVASIVE	GENMASK(1, 0)
 #define CS_AUTH_NS_NONINVASIVE	GENMASK(3, 2)
+#define CS_AUTH_SECURE_INVASIVE	GENMASK(5, 4)
 #define CS_AUTH_DISABLED	2
 #define CS_AUTH_ENABLED		3
 
 /**
  * struct ctap_regs - a component's registers
- * @base: the mapped frame
+ * @base: the mapped frame, or NULL for a trace unit that has system registers
+ * @quirks: a set of &enum ctap_quirk
  * @timeout_name: the register that the last failed wait was for
  * @timeout_value: what it read then
  *
@@ -33,18 +38,22 @@
  */
 struct ctap_regs {
 	void __iomem *base;
+	unsigned int quirks;
 	const char *timeout_name;
 	u32 timeout_value;
 };
 
 static inline u32 ctap_read(const struct ctap_regs *regs, u32 offset)
 {
-	return readl_relaxed(regs->base + offset);
+	return regs->base ? readl_relaxed(regs->base + offset) : ctap_sysreg_read(offset);
 }
 
 static inline void ctap_write(const struct ctap_regs *regs, u32 offset, u32 val)
 {
-	writel_relaxed(val, regs->base + offset);
+	if (regs->base)
+		writel_relaxed(val, regs->base + offset);
+	else
+		ctap_sysreg_write(offset, val);
 }
 
 /*

@@ -3,7 +3,6 @@
 
 #include <linux/bitfield.h>
 
-#include "compat/barrier.h"
 #include "hw/etm.h"
 #include "hw/trf.h"
 
@@ -17,8 +16,12 @@ static int etm_os_unlock(struct ctap_etm *etm)
 	if (!(oslsr & OSLSR_OSLM) || !(oslsr & OSLSR_OSLK))
 		return 0;
 
-	ctap_unlock(etm->regs);
-	ctap_write(etm->regs, TRCOSLAR, 0);
+	if ((oslsr & OSLSR_OSLM) == OSLM_CORE) {
+		write_sysreg(0, oslar_el1);
+	} else {
+		ctap_unlock(etm->regs);
+		ctap_write(etm->regs, TRCOSLAR, 0);
+	}
 	isb();
 	return ctap_poll(etm->regs, TRCOSLSR, OSLSR_OSLK, 0);
 }
@@ -31,19 +34,31 @@ static int etm_identify(struct ctap_etm *etm)
 		return 0;
 
 	etm->devarch = ctap_read(etm->regs, CS_DEVARCH);
-	if ((etm->devarch & DEVARCH_MASK) != ETMV4_DEVARCH)
+	if ((etm->devarch & DEVARCH_MASK) != ETMV4_DEVARCH && !ctap_etm_is_ete(etm))
 		return -ENODEV;
 
 	for (i = 0; i < ETM_NR_IDRS; i++)
 		etm->idr[i] = ctap_read(etm->regs, TRCIDR(i));
+	if (etm->regs->base)
+		etm->regs->quirks = ctap_part_quirks(ctap_peripheral_id(etm->regs));
+	if (etm->regs->quirks & QUIRK_VERSION_4_3)
+		u32p_replace_bits(&etm->idr[1], ETM_VERSION_4_3, IDR1_VERSION);
 	etm->has_trf = ctap_trf_is_present();
 	etm->identified = true;
 	return 0;
 }
 
+/* A unit that has system registers has power whenever its CPU can read them. */
+static int etm_wait_for_power(struct ctap_etm *etm)
+{
+	if (!etm->regs->base)
+		return ctap_sysreg_is_present() ? 0 : -ENODEV;
+	return ctap_poll(etm->regs, TRCPDSR, PDSR_POWER, PDSR_POWER);
+}
+
 static void etm_request_power(struct ctap_etm *etm, bool on)
 {
-	if (!etm->no_power_request)
+	if (etm->regs->base && !etm->no_power_request)
 		ctap_write(etm->regs, TRCPDCR, on ? PDCR_PU : 0);
 }
 
@@ -53,8 +68,8 @@ static void etm_request_power(struct ctap_etm *etm, bool on)
  *
  * Also serves after a power loss, of which nothing is assumed to be left.
  *
- * Return: 0, -ENODEV if this is no ETMv4, -EACCES if the platform forbids
- * trace, -EBUSY if a debugger has the unit, or -ETIMEDOUT.
+ * Return: 0, -ENODEV if this is no ETMv4 or ETE, -EACCES if the platform
+ * forbids trace, -EBUSY if a debugger has the unit, or -ETIMEDOUT.
  */
 int ctap_etm_acquire(struct ctap_etm *etm)
 {
@@ -63,8 +78,7 @@ int ctap_etm_acquire(struct ctap_etm *etm)
 	etm->loaded = 0;
 	bitmap_zero(etm->known, ETM_PROGRAM_END / 4);
 
-	err = ctap_poll(etm->regs, TRCPDSR, PDSR_POWER, PDSR_POWER) ?:
-	      etm_os_unlock(etm) ?: etm_identify(etm);
+	err = etm_wait_for_power(etm) ?: etm_os_unlock(etm) ?: etm_identify(etm);
 	if (err)
 		return err;
 
@@ -98,6 +112,11 @@ int ctap_etm_enable(struct ctap_etm *etm)
 
 	if (etm->has_trf)
 		ctap_trf_allow(etm->trf_allows);
+	/* An ETE changes this as it runs, and needs it written before each start. */
+	if (ctap_etm_is_ete(etm))
+		ctap_write(etm->regs, TRCRSR, RSR_TA);
+	if (!etm->regs->base)
+		isb();
 	ctap_write(etm->regs, TRCPRGCTLR, PRGCTLR_EN);
 	err = ctap_poll(etm->regs, TRCSTATR, STATR_IDLE, 0);
 
@@ -118,7 +137,7 @@ int ctap_etm_disable(struct ctap_etm *etm)
 	/* Let the unit see every earlier instruction first. */
 	dsb(sy);
 	isb();
-	tsb_csync();
+	ctap_trace_barrier();
 
 	ctap_write(etm->regs, TRCPRGCTLR, 0);
 	err = ctap_poll(etm->regs, TRCSTATR, STATR_STOPPED, STATR_STOPPED);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The ETMv4 trace unit. It shares a power domain with its CPU, so everything
+ * The ETMv4 or ETE trace unit. It shares a power domain with its CPU, so everything
  * that touches registers must run on that CPU, with interrupts off.
  */
 #ifndef CTAP_HW_ETM_H
@@ -39,6 +39,11 @@ struct ctap_etm {
 	u32 shadow[ETM_PROGRAM_END / 4];
 	DECLARE_BITMAP(known, ETM_PROGRAM_END / 4);
 };
+
+static inline bool ctap_etm_is_ete(const struct ctap_etm *etm)
+{
+	return (etm->devarch & DEVARCH_MASK) == ETE_DEVARCH;
+}
 
 int ctap_etm_acquire(struct ctap_etm *etm);
 void ctap_etm_release(struct ctap_etm *etm);

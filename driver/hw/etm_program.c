@@ -18,7 +18,6 @@
 #define TIMESTAMP_PERIOD		4096	/* cycles */
 #define DEFAULT_CYCLE_THRESHOLD		256
 
-#define ETM_VERSION_4_3			0x43
 #define ETM_ID_BYTES			4	/* enough for a PID */
 
 /* The strobe's counters. The one for timestamps is the first that is free. */
@@ -86,14 +85,38 @@ const char *ctap_etm_lacks(const struct ctap_etm *etm,
 	return NULL;
 }
 
-static void etm_set(struct ctap_etm *etm, u32 offset, u32 val)
+/* Returns whether the register has yet to be given that value. */
+static bool etm_shadow(struct ctap_etm *etm, u32 offset, u32 val)
 {
 	unsigned int slot = offset / 4;
 
 	if (__test_and_set_bit(slot, etm->known) && etm->shadow[slot] == val)
-		return;
+		return false;
 	etm->shadow[slot] = val;
-	ctap_write(etm->regs, offset, val);
+	return true;
+}
+
+static void etm_set(struct ctap_etm *etm, u32 offset, u32 val)
+{
+	if (etm_shadow(etm, offset, val))
+		ctap_write(etm->regs, offset, val);
+}
+
+/* Two words of a frame are one system register. */
+static void etm_set_wide(struct ctap_etm *etm, u32 offset, u64 val)
+{
+	bool low = etm_shadow(etm, offset, lower_32_bits(val));
+	bool high = etm_shadow(etm, offset + 4, upper_32_bits(val));
+
+	if (!etm->regs->base) {
+		if (low || high)
+			ctap_sysreg_write(offset, val);
+		return;
+	}
+	if (low)
+		ctap_write(etm->regs, offset, lower_32_bits(val));
+	if (high)
+		ctap_write(etm->regs, offset + 4, upper_32_bits(val));
 }
 
 /* An EXLEVEL field, in which a set bit stops trace at an implemented level. */
@@ -138,10 +161,8 @@ static void etm_program_output(struct ctap_etm *etm,
 static void etm_program_comparator(struct ctap_etm *etm, unsigned int n, u64 address,
 				   u32 excluded_levels)
 {
-	etm_set(etm, TRCACVR(n), lower_32_bits(address));
-	etm_set(etm, TRCACVR(n) + 4, upper_32_bits(address));
-	etm_set(etm, TRCACATR(n), FIELD_PREP(ACATR_EXLEVEL, excluded_levels));
-	etm_set(etm, TRCACATR(n) + 4, 0);
+	etm_set_wide(etm, TRCACVR(n), address);
+	etm_set_wide(etm, TRCACATR(n), FIELD_PREP(ACATR_EXLEVEL, excluded_levels));
 }
 
 /* Ranges take the first pairs of comparators, and points the ones after. */

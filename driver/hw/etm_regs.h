@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The ETMv4 register map, with the names of Arm IHI 0064. */
+/* The register map of ETMv4 and ETE, with the names of Arm IHI 0064. */
 #ifndef CTAP_HW_ETM_REGS_H
 #define CTAP_HW_ETM_REGS_H
 
@@ -23,6 +23,8 @@
 #define TRCAUXCTLR		0x018
 #define TRCEVENTCTL0R		0x020
 #define TRCEVENTCTL1R		0x024
+#define TRCRSR			0x028
+#define   RSR_TA		BIT(12)
 #define TRCSTALLCTLR		0x02c
 #define TRCTSCTLR		0x030
 #define TRCSYNCPR		0x034
@@ -69,6 +71,7 @@
 #define TRCOSLSR		0x304
 #define   OSLSR_OSLK		BIT(1)
 #define   OSLSR_OSLM		(GENMASK(4, 3) | BIT(0))
+#define     OSLM_CORE		BIT(4)
 #define TRCPDCR			0x310
 #define   PDCR_PU		BIT(3)
 #define TRCPDSR			0x314
@@ -86,10 +89,16 @@
 /* Or it names the AND of an even selector and the next. */
 #define EVENT_BOTH(selector)	(BIT(7) | (selector) / 2)
 
-/* Arm as the architect, and ETMv4 of any revision; a processor's trace source */
+/* Arm as the architect, and ETMv4 or ETE of any revision; a processor's trace source */
 #define DEVARCH_MASK		0xfff0ffff
 #define ETMV4_DEVARCH		0x47704a13
+#define ETE_DEVARCH		0x47705a13
 #define ETM_DEVTYPE		0x13
+
+#define ETM_VERSION_4_3		0x43
+
+/* A one-byte packet that means nothing, from v4.3 on */
+#define ETM_IGNORE_PACKET	0x70
 
 #define ETM_NR_IDRS		14
 #define ETM_MAX_COMPARATORS	16

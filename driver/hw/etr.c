@@ -21,12 +21,16 @@
 
 void ctap_etr_identify(struct ctap_etr *etr)
 {
-	u32 devid = ctap_read(etr->regs, CS_DEVID);
+	u32 devid = ctap_read(etr->regs, CS_DEVID), pid = ctap_peripheral_id(etr->regs);
 	unsigned int bits = FIELD_GET(DEVID_WIDTH, devid);
 
+	etr->regs->quirks = ctap_part_quirks(pid);
+	if (pid == PID_OCTEONTX2_ETR && ctap_read(etr->regs, TMC_FFSR) & FFSR_NO_FORMATTER)
+		etr->regs->quirks |= QUIRK_NO_FORMATTER;
+
 	if (ctap_tmc_is_soc600(etr->regs))
-		etr->features |= ETR_KEEPS_POINTERS | ETR_READ_CACHE_FIELD;
-	if (!(devid & DEVID_NO_SCATTER))
+		etr->features |= ETR_READ_CACHE_FIELD;
+	if (!(devid & DEVID_NO_SCATTER) && !(etr->regs->quirks & QUIRK_SECURE_BUFFER))
 		etr->features |= ETR_SCATTER_GATHER;
 
 	if (!(devid & DEVID_WIDTH_VALID) || bits < 32 || bits > 64)
@@ -34,14 +38,22 @@ void ctap_etr_identify(struct ctap_etr *etr)
 	etr->address_bits = bits;
 }
 
-/* As ctap_tmc_acquire(), or -EACCES if only secure software may use it. */
-int ctap_etr_acquire(struct ctap_etr *etr)
+static bool etr_may_write(const struct ctap_etr *etr)
 {
 	u32 auth = ctap_read(etr->regs, CS_AUTHSTATUS);
+
+	return FIELD_GET(CS_AUTH_NS_INVASIVE, auth) == CS_AUTH_ENABLED ||
+	       (etr->regs->quirks & QUIRK_SECURE_BUFFER &&
+		FIELD_GET(CS_AUTH_SECURE_INVASIVE, auth) == CS_AUTH_ENABLED);
+}
+
+/* As ctap_tmc_acquire(), or -EACCES if it may not write to its buffer. */
+int ctap_etr_acquire(struct ctap_etr *etr)
+{
 	u32 axictl;
 	int err;
 
-	if (FIELD_GET(CS_AUTH_NS_INVASIVE, auth) != CS_AUTH_ENABLED)
+	if (!etr_may_write(etr))
 		return -EACCES;
 
 	err = ctap_tmc_acquire(etr->regs);
@@ -69,11 +81,22 @@ static void etr_write_pair(const struct ctap_etr *etr, u32 low, u32 high,
 	ctap_write(etr->regs, high, upper_32_bits(val));
 }
 
+static void etr_write_base(const struct ctap_etr *etr, u64 base)
+{
+	if (etr->regs->quirks & QUIRK_WIDE_BASE)
+		writeq_relaxed(base, etr->regs->base + TMC_DBALO);
+	else
+		etr_write_pair(etr, TMC_DBALO, TMC_DBAHI, base);
+}
+
 int ctap_etr_start(struct ctap_etr *etr, const struct ctap_etr_target *target)
 {
 	const struct ctap_etr_target *old = &etr->target;
+	unsigned int quirks = etr->regs->quirks;
 	int err;
 
+	if (quirks & QUIRK_CLEAR_BEFORE_READY)
+		ctap_tmc_disable(etr->regs);
 	err = ctap_poll(etr->regs, TMC_STS, STS_READY, STS_READY);
 	if (err)
 		return err;
@@ -82,12 +105,13 @@ int ctap_etr_start(struct ctap_etr *etr, const struct ctap_etr_target *target)
 		ctap_write(etr->regs, TMC_AXICTL,
 			   etr->axictl | (target->scattered ? AXICTL_SCATTER : 0));
 	if (!old->size || old->base != target->base)
-		etr_write_pair(etr, TMC_DBALO, TMC_DBAHI, target->base);
+		etr_write_base(etr, target->base);
 	if (old->size != target->size)
-		ctap_write(etr->regs, TMC_RSZ, target->size / TMC_WORD);
+		ctap_write(etr->regs, TMC_RSZ,
+			   target->size / (quirks & QUIRK_SIZE_IN_8_BYTES ? 8 : TMC_WORD));
 	etr->target = *target;
 
-	if (etr->features & ETR_KEEPS_POINTERS) {
+	if (quirks & QUIRK_KEEPS_POINTERS) {
 		etr_write_pair(etr, TMC_RRP, TMC_RRPHI, target->base);
 		etr_write_pair(etr, TMC_RWP, TMC_RWPHI, target->base);
 		ctap_write(etr->regs, TMC_STS, 0);
@@ -127,10 +151,10 @@ int ctap_etr_stop(struct ctap_etr *etr, struct ctap_tmc_level *level)
 	ctap_etr_level(etr, level);
 	ctap_tmc_disable(etr->regs);
 	level->timed_out = err;
-	if (err)
-		return ctap_poll(etr->regs, TMC_STS, STS_READY, STS_READY);
+	if (err || etr->regs->quirks & QUIRK_NO_STOP_ON_FLUSH)
+		err = ctap_poll(etr->regs, TMC_STS, STS_READY, STS_READY);
 
 	/* Read the buffer only after the status that says it is complete. */
 	rmb();
-	return 0;
+	return err;
 }

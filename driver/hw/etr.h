@@ -8,11 +8,9 @@
 #define ETR_MAX_BURST	15
 
 enum ctap_etr_feature {
-	/* Pointers and STS.Full are not reset when capture starts. */
-	ETR_KEEPS_POINTERS	= BIT(0),
 	/* AXICTL has a cache field for reads beside the one for writes. */
-	ETR_READ_CACHE_FIELD	= BIT(1),
-	ETR_SCATTER_GATHER	= BIT(2),
+	ETR_READ_CACHE_FIELD	= BIT(0),
+	ETR_SCATTER_GATHER	= BIT(1),
 };
 
 /**

@@ -8,11 +8,11 @@
 
 #include "hw/tmc.h"
 
-#define PID_SOC600_ETR	0xbb9e8
-#define PID_SOC600_ETF	0xbb9ea
-
 /* Circular buffers need the trigger bit too for the formatter to be on. */
-#define FFCR_RUNNING	(FFCR_FORMAT | FFCR_TRIGGERS)
+static u32 running_ffcr(const struct ctap_regs *regs)
+{
+	return regs->quirks & QUIRK_NO_FORMATTER ? 0 : FFCR_FORMAT | FFCR_TRIGGERS;
+}
 
 enum ctap_tmc_config ctap_tmc_config(const struct ctap_regs *regs)
 {
@@ -53,7 +53,7 @@ int ctap_tmc_acquire(struct ctap_regs *regs)
 /* Returns once the TMC takes trace. */
 void ctap_tmc_enable(const struct ctap_regs *regs)
 {
-	ctap_write(regs, TMC_FFCR, FFCR_RUNNING);
+	ctap_write(regs, TMC_FFCR, running_ffcr(regs));
 	ctap_write_sync(regs, TMC_CTL, CTL_CAPTURE);
 }
 
@@ -66,13 +66,17 @@ static int tmc_flush(struct ctap_regs *regs, u32 ffcr)
 /* Pull in the trace that is still on its way, and keep running. */
 int ctap_tmc_flush(struct ctap_regs *regs)
 {
-	return tmc_flush(regs, FFCR_RUNNING);
+	return tmc_flush(regs, running_ffcr(regs));
 }
 
 /* Pull in the trace that is still on its way, pad the last frame, and stop. */
 int ctap_tmc_stop(struct ctap_regs *regs)
 {
-	const u32 ffcr = FFCR_RUNNING | FFCR_STOP_ON_FLUSH;
+	const u32 ffcr = running_ffcr(regs) | FFCR_STOP_ON_FLUSH;
+
+	/* Its source is off by now, so nothing follows the flush. */
+	if (regs->quirks & QUIRK_NO_STOP_ON_FLUSH)
+		return ctap_tmc_flush(regs);
 
 	ctap_write(regs, TMC_FFCR, ffcr);
 	return tmc_flush(regs, ffcr) ?:

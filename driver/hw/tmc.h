@@ -26,11 +26,15 @@
 #define TMC_DBALO		0x118
 #define TMC_DBAHI		0x11c
 #define TMC_FFSR		0x300
+#define   FFSR_NO_FORMATTER	BIT(4)	/* Marvell's */
 #define TMC_FFCR		0x304
 #define   FFCR_FORMAT		BIT(0)
 #define   FFCR_TRIGGERS		BIT(1)
 #define   FFCR_FLUSH		BIT(6)
 #define   FFCR_STOP_ON_FLUSH	BIT(12)
+
+#define PID_SOC600_ETR		0xbb9e8
+#define PID_SOC600_ETF		0xbb9ea
 
 /* CS_DEVID */
 #define TMC_DEVID_CONFIG	GENMASK(7, 6)

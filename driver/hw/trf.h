@@ -12,6 +12,8 @@
 #include <asm/sysreg.h>
 #include <asm/virt.h>
 
+#include "compat/barrier.h"
+
 #define TRF_DFR0_TRACEFILT	GENMASK_ULL(43, 40)
 
 #define TRF_CONTROL		sys_reg(3, 0, 1, 2, 1)
@@ -39,6 +41,13 @@ static inline void ctap_trf_reset(void)
 static inline void ctap_trf_allow(u32 what)
 {
 	write_sysreg_s(TRF_VIRTUAL_TIME | what, TRF_CONTROL);
+}
+
+/* On the Cortex-A710 and Neoverse N2 one can fail to flush, and two never do. */
+static inline void ctap_trace_barrier(void)
+{
+	tsb_csync();
+	tsb_csync();
 }
 
 #endif /* CTAP_HW_TRF_H */

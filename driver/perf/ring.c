@@ -14,6 +14,9 @@
 
 #include "perf/event.h"
 
+/* Older kernels lack the name PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW. */
+#define AUX_FLAG_RAW		0x100
+
 /* The payload of PERF_RECORD_AUX_OUTPUT_HW_ID */
 #define HW_ID_TRACE_ID		GENMASK_ULL(7, 0)
 #define HW_ID_SINK_ID		GENMASK_ULL(39, 8)
@@ -129,6 +132,17 @@ static void aux_announce(struct perf_event *event, const struct ctap_capture *ca
 	ctap_report_hw_id(event, id);
 }
 
+/* Raw trace has no IDs, and perf aborts if it is told of more than one for a ring. */
+static bool aux_is_unannounced(const struct aux_ring *aux)
+{
+	const struct ctap_capture *capture = aux->output->capture;
+	int cpu = smp_processor_id();
+
+	if (capture->raw)
+		return cpumask_empty(&aux->announced) && ctap_capture_path(capture, cpu);
+	return !cpumask_test_cpu(cpu, &aux->announced);
+}
+
 /* In such a ring it is the driver that moves the head. */
 static bool is_overwritten(struct perf_output_handle *handle)
 {
@@ -153,8 +167,7 @@ static struct ctap_output *aux_begin(struct ctap_job *job, struct ctap_window *w
 	if (!aux)
 		return NULL;
 
-	if (ctap_event_announces_ids(event) &&
-	    !cpumask_test_cpu(smp_processor_id(), &aux->announced)) {
+	if (ctap_event_announces_ids(event) && aux_is_unannounced(aux)) {
 		__cpumask_set_cpu(smp_processor_id(), &aux->announced);
 		aux_announce(event, aux->output->capture);
 	}
@@ -195,8 +208,13 @@ static size_t append_null_frame(struct perf_output_handle *handle, size_t size)
 static void aux_end(struct ctap_job *job, size_t size, bool after_gap)
 {
 	struct perf_output_handle *handle = this_cpu_ptr(&handles);
+	const struct aux_ring *aux = perf_get_aux(handle);
 
-	size = append_null_frame(handle, size);
+	/* Any flag makes a record, even of nothing. */
+	if (!aux->output->capture->raw)
+		size = append_null_frame(handle, size);
+	else if (size || after_gap)
+		perf_aux_output_flag(handle, AUX_FLAG_RAW);
 	if (after_gap)
 		perf_aux_output_flag(handle, PERF_AUX_FLAG_COLLISION);
 	if (is_overwritten(handle))

@@ -19,6 +19,13 @@ static const struct attribute_group *link_groups[] = {
 	NULL
 };
 
+static ssize_t quirks_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return ctap_quirks_print(READ_ONCE(to_bus_device(dev)->cdev->regs.quirks), buf);
+}
+
+struct device_attribute ctap_quirks_attr = __ATTR_RO(quirks);
+
 static void bus_device_release(struct device *dev)
 {
 	ctap_chardev_free(to_bus_device(dev));
@@ -38,7 +45,7 @@ static int bus_device_register(struct ctap_bus_device *bdev)
 	if (cdev->node.kind == CTAP_ETM) {
 		dev->groups = ctap_source_groups;
 	} else if (ctap_is_sink(&cdev->node)) {
-		dev->groups = ctap_sink_groups;
+		dev->groups = cdev->node.kind == CTAP_TRBE ? ctap_trbe_groups : ctap_tmc_groups;
 		err = ctap_chardev_prepare(bdev);
 	}
 

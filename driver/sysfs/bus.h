@@ -63,8 +63,11 @@ void ctap_chardev_free(struct ctap_bus_device *bdev);
 int ctap_chardev_init(void);
 void ctap_chardev_exit(void);
 
+extern struct device_attribute ctap_quirks_attr;
+
 /* sink.c and source.c */
-extern const struct attribute_group *ctap_sink_groups[];
+extern const struct attribute_group *ctap_tmc_groups[];
+extern const struct attribute_group *ctap_trbe_groups[];
 extern const struct attribute_group *ctap_source_groups[];
 
 #endif /* CTAP_SYSFS_BUS_H */

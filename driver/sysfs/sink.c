@@ -4,6 +4,7 @@
 #include <linux/mm.h>
 
 #include "hw/tmc.h"
+#include "hw/trbe.h"
 #include "sysfs/attr.h"
 #include "sysfs/manual.h"
 
@@ -29,6 +30,16 @@ static ssize_t enable_sink_store(struct device *dev, struct device_attribute *at
 }
 static DEVICE_ATTR_RW(enable_sink);
 
+static ssize_t refusal_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const struct ctap_device *cdev = to_bus_device(dev)->cdev;
+	int err = READ_ONCE(cdev->error) ?: -ETIMEDOUT;
+
+	return sysfs_emit(buf, "%s\n",
+			  READ_ONCE(cdev->node.unusable) ? ctap_device_strerror(err) : "");
+}
+static DEVICE_ATTR_RO(refusal);
+
 static ssize_t buffer_size_show(struct device *dev, struct device_attribute *attr,
 				char *buf)
 {
@@ -38,7 +49,7 @@ static ssize_t buffer_size_show(struct device *dev, struct device_attribute *att
 static ssize_t buffer_size_store(struct device *dev, struct device_attribute *attr,
 				 const char *buf, size_t count)
 {
-	int size = ctap_parse_number(buf, CTAP_MIN_BUFFER_SIZE, CTAP_MAX_BUFFER_SIZE);
+	int size = ctap_parse_number(buf, CTAP_MIN_BUFFER_SIZE, to_sink(dev)->max_buffer_size);
 
 	if (size < 0)
 		return size;
@@ -144,6 +155,8 @@ static struct number_attr in_place = NUMBER(in_place, 0, 1);
 
 static struct attribute *sink_attrs[] = {
 	&dev_attr_enable_sink.attr,
+	&dev_attr_refusal.attr,
+	&ctap_quirks_attr.attr,
 	&drain_rate.attr.attr,
 	&drain_limit.attr.attr,
 	&reader_wait_ms.attr.attr,
@@ -162,10 +175,29 @@ static struct attribute *buffer_attrs[] = {
 /* Memory on the chip has a size, and nothing to choose. */
 static umode_t buffer_attr_mode(struct kobject *kobj, struct attribute *attr, int n)
 {
-	if (to_sink(kobj_to_dev(kobj))->cdev.node.kind == CTAP_ETR)
-		return attr->mode;
-	return attr == &dev_attr_buffer_size.attr ? 0444 : 0;
+	const struct ctap_sink *sink = to_sink(kobj_to_dev(kobj));
+
+	if (!ctap_writes_memory(&sink->cdev.node))
+		return attr == &dev_attr_buffer_size.attr ? 0444 : 0;
+	if (attr == &in_place.attr.attr)
+		return sink->cdev.regs.quirks & QUIRK_SECURE_BUFFER ? 0 : attr->mode;
+	if (attr == &dev_attr_buf_modes_available.attr || attr == &dev_attr_buf_mode_preferred.attr)
+		return sink->cdev.node.kind == CTAP_ETR ? attr->mode : 0;
+	return attr->mode;
 }
+
+static ssize_t trbe_id_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	const u32 *value = (void *)ctap_trbe_id_of(to_sink(dev)) + ctap_attr_key(attr);
+
+	return sysfs_emit(buf, "%x\n", READ_ONCE(*value));
+}
+
+static struct attribute *trbe_attrs[] = {
+	CTAP_KEYED_ATTR_RO(align, trbe_id_show, offsetof(struct ctap_trbe_id, align)),
+	CTAP_KEYED_ATTR_RO(flag, trbe_id_show, offsetof(struct ctap_trbe_id, updates_flags)),
+	NULL
+};
 
 static ssize_t register_show(struct device *dev, struct device_attribute *attr,
 			     char *buf)
@@ -238,12 +270,10 @@ static const struct attribute_group buffer_group = {
 static const struct attribute_group sink_group = { .attrs = sink_attrs };
 static const struct attribute_group mgmt_group = { .name = "mgmt", .attrs = mgmt_attrs };
 static const struct attribute_group stats_group = { .name = "stats", .attrs = stats_attrs };
+static const struct attribute_group trbe_group = { .attrs = trbe_attrs };
 
-const struct attribute_group *ctap_sink_groups[] = {
-	&sink_group,
-	&buffer_group,
-	&mgmt_group,
-	&stats_group,
-	&ctap_connections_group,
-	NULL
-};
+#define SINK_GROUPS(own) \
+	{ &sink_group, &buffer_group, &stats_group, &ctap_connections_group, &(own), NULL }
+
+const struct attribute_group *ctap_tmc_groups[] = SINK_GROUPS(mgmt_group);
+const struct attribute_group *ctap_trbe_groups[] = SINK_GROUPS(trbe_group);

@@ -77,11 +77,11 @@ static ssize_t status_show(struct device *dev, struct device_attribute *attr, ch
 }
 static DEVICE_ATTR_RO(status);
 
-/* perf takes -1 to mean that the timestamp's clock is not known. */
+/* To perf, 1 is the virtual counter, and -1 a clock that is not known. */
 static ssize_t ts_source_show(struct device *dev, struct device_attribute *attr,
 			      char *buf)
 {
-	return sysfs_emit(buf, "-1\n");
+	return sysfs_emit(buf, "%d\n", to_source(dev)->etm.has_trf ? 1 : -1);
 }
 static DEVICE_ATTR_RO(ts_source);
 
@@ -227,6 +227,7 @@ static struct attribute *source_attrs[] = {
 	&dev_attr_default_sink.attr,
 	&dev_attr_enable_source.attr,
 	&dev_attr_mode.attr,
+	&ctap_quirks_attr.attr,
 	NULL
 };
 

@@ -30,10 +30,6 @@ static inline void ctap_firmware_read_node(struct device *dev, struct ctap_node 
 		ctap_acpi_read_node(dev, node);
 	else
 		ctap_of_read_node(dev, node);
-
-	if (!node->nr_outputs && (node->kind == CTAP_ETM || node->kind == CTAP_FUNNEL ||
-				  node->kind == CTAP_REPLICATOR))
-		dev_warn(dev, "is dangling: firmware connects it to nothing\n");
 }
 
 /* Returns the CPU that a trace unit belongs to, or -ENODEV. */

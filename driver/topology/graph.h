@@ -16,6 +16,7 @@ enum ctap_kind {
 	CTAP_ETB,
 	CTAP_ETF,
 	CTAP_ETR,
+	CTAP_TRBE,
 	CTAP_TPIU,
 	CTAP_CATU,
 };
@@ -40,6 +41,7 @@ struct ctap_edge {
  * @id: firmware's handle for it, which is only compared
  * @kind: what it is
  * @fixed: a link without registers, whose ports are always open
+ * @raw: a sink that stores trace without frames
  * @unusable: routes must avoid it
  * @nr_inputs: buses into it according to firmware, whether probed or not
  * @nr_outputs: entries in @outputs
@@ -50,6 +52,7 @@ struct ctap_node {
 	const void *id;
 	enum ctap_kind kind;
 	bool fixed;
+	bool raw;
 	bool unusable;
 	unsigned int nr_inputs;
 	unsigned int nr_outputs;
@@ -67,10 +70,14 @@ struct ctap_graph {
 	for ((edge) = (node)->outputs; \
 	     (edge) < (node)->outputs + (node)->nr_outputs; (edge)++)
 
+static inline bool ctap_writes_memory(const struct ctap_node *node)
+{
+	return node->kind == CTAP_ETR || node->kind == CTAP_TRBE;
+}
+
 static inline bool ctap_is_sink(const struct ctap_node *node)
 {
-	return node->kind == CTAP_ETB || node->kind == CTAP_ETF ||
-	       node->kind == CTAP_ETR;
+	return node->kind == CTAP_ETB || node->kind == CTAP_ETF || ctap_writes_memory(node);
 }
 
 int ctap_node_add_output(struct ctap_node *node, const void *target,

@@ -94,7 +94,8 @@ static enum ctap_rule first_rule(const struct visit *visit,
 {
 	const struct ctap_node *node = visit->node;
 
-	if (!ctap_is_sink(node))
+	/* Without frames, the bytes of two sources could not be told apart. */
+	if (!ctap_is_sink(node) || (node->raw && !visit->private))
 		return CTAP_RULE_NONE;
 	if (node == named)
 		return CTAP_RULE_NAMED;
@@ -102,6 +103,8 @@ static enum ctap_rule first_rule(const struct visit *visit,
 		return CTAP_RULE_SAME_KIND;
 	if (node == default_sink)
 		return CTAP_RULE_DEFAULT;
+	if (node->kind == CTAP_TRBE)
+		return CTAP_RULE_IN_CORE;
 	if (node->kind != CTAP_ETR)
 		return CTAP_RULE_ON_CHIP;
 	return visit->private ? CTAP_RULE_PRIVATE_MEMORY : CTAP_RULE_SHARED_MEMORY;
@@ -165,18 +168,18 @@ static void find_bystanders(struct ctap_route *route)
 }
 
 /**
- * ctap_route_find() - route a trace unit to the best sink that it reaches
+ * ctap_route_find_as() - route a trace unit to the best sink that it reaches
  * @source: the unit
  * @named: the sink that the user asked for, or NULL
  * @default_sink: the one that the administrator set, or NULL
+ * @format: what it must store
  * @route: receives the route
  *
  * Return: the rule that chose the sink. Under one rule, the nearest sink wins.
  */
-enum ctap_rule ctap_route_find(struct ctap_node *source,
-			       const struct ctap_node *named,
-			       const struct ctap_node *default_sink,
-			       struct ctap_route *route)
+enum ctap_rule ctap_route_find_as(struct ctap_node *source, const struct ctap_node *named,
+				  const struct ctap_node *default_sink,
+				  enum ctap_format format, struct ctap_route *route)
 {
 	enum ctap_rule best_rule = CTAP_RULE_NONE;
 	const struct visit *best = NULL;
@@ -188,7 +191,7 @@ enum ctap_rule ctap_route_find(struct ctap_node *source,
 		enum ctap_rule rule = first_rule(&search.visits[i], named,
 						 default_sink);
 
-		if (rule < best_rule) {
+		if (rule < best_rule && ctap_format_of(search.visits[i].node) & format) {
 			best_rule = rule;
 			best = &search.visits[i];
 		}

@@ -44,10 +44,18 @@ enum ctap_rule {
 	CTAP_RULE_NAMED,
 	CTAP_RULE_SAME_KIND,
 	CTAP_RULE_DEFAULT,
+	CTAP_RULE_IN_CORE,
 	CTAP_RULE_PRIVATE_MEMORY,
 	CTAP_RULE_SHARED_MEMORY,
 	CTAP_RULE_ON_CHIP,
 	CTAP_RULE_NONE,
+};
+
+/* The forms of trace that a route may end in. No decoder takes both from one ring. */
+enum ctap_format {
+	CTAP_FRAMED = 1,
+	CTAP_RAW,
+	CTAP_ANY_FORMAT,
 };
 
 static inline const struct ctap_hop *ctap_route_end(const struct ctap_route *route)
@@ -55,10 +63,23 @@ static inline const struct ctap_hop *ctap_route_end(const struct ctap_route *rou
 	return &route->hops[route->length - 1];
 }
 
-enum ctap_rule ctap_route_find(struct ctap_node *source,
-			       const struct ctap_node *named,
-			       const struct ctap_node *default_sink,
-			       struct ctap_route *route);
+enum ctap_rule ctap_route_find_as(struct ctap_node *source, const struct ctap_node *named,
+				  const struct ctap_node *default_sink,
+				  enum ctap_format format, struct ctap_route *route);
+
+static inline enum ctap_rule ctap_route_find(struct ctap_node *source,
+					     const struct ctap_node *named,
+					     const struct ctap_node *default_sink,
+					     struct ctap_route *route)
+{
+	return ctap_route_find_as(source, named, default_sink, CTAP_ANY_FORMAT, route);
+}
+
+static inline enum ctap_format ctap_format_of(const struct ctap_node *sink)
+{
+	return sink->raw ? CTAP_RAW : CTAP_FRAMED;
+}
+
 bool ctap_route_has(const struct ctap_route *route, const struct ctap_node *node);
 bool ctap_node_in_cycle(struct ctap_node *node);
 

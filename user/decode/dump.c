@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "decode/frames.h"
 #include "decode/tree.h"
 
 /* The largest buffer_size, which bounds what a device can rightly give. */
@@ -205,6 +206,20 @@ static bool has_wrapped(const struct units *units, struct chunk start)
 	return unsynced;
 }
 
+/* A synchronisation packet can be whole inside a frame too, but then under a known ID. */
+static bool is_unframed(const struct units *units, struct cursor trace)
+{
+	struct census census;
+
+	if (!holds_bare_sync(trace))
+		return false;
+	frames_survey(trace, &census);
+	for (size_t i = 0; i < units->count; i++)
+		if (census.synced[units->all[i].values[UNIT_TRACE_ID]] && !census.impossible)
+			return false;
+	return true;
+}
+
 void dump_open(struct recording *recording, const struct recording_options *options)
 {
 	struct chunk chunk = { .ring = NO_CPU, .pid = NO_TID, .tid = NO_TID, .cpu = NO_CPU };
@@ -214,6 +229,13 @@ void dump_open(struct recording *recording, const struct recording_options *opti
 	chunk.trace = read_dump(recording, options->path);
 	chunk.aux.size = chunk.trace.left;
 	read_units(&recording->units, options);
+	if (is_unframed(&recording->units, chunk.trace)) {
+		chunk.aux.flags = AUX_FLAG_RAW;
+		chunk.cpu = recording->units.all->cpu;
+		if (recording->units.count > 1)
+			tell("a dump without frames does not name its CPU, so CPU%u is assumed; %s",
+			     chunk.cpu, "choose with --cpu");
+	}
 	chunk.opens_gap = has_wrapped(&recording->units, chunk);
 	*APPEND(recording->chunks, recording->nr_chunks) = chunk;
 	recording->trace_bytes = chunk.aux.size;

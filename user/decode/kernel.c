@@ -135,7 +135,7 @@ static u64 find_slide(const struct tasks *tasks, struct image *image)
 	u64 address;
 
 	if (!tasks->kernel_symbol) {
-		tell("the recording does not say where the kernel was, so its link address is used");
+		tell("the recording does not place the kernel, so its link address is used");
 		return 0;
 	}
 	if (!symbols_address(image, *tasks->kernel_symbol ? tasks->kernel_symbol : "_text",

@@ -33,6 +33,7 @@ static void lay_out(struct image *image, const u8 *file, size_t file_size)
 
 	while ((section = elf_nextscn(image->elf, section)) && gelf_getshdr(section, &header)) {
 		u64 align = max_u64(header.sh_addralign, 1), start;
+		GElf_Phdr *segment;
 
 		if (!is_core_text(image, &header) || align > file_size)
 			continue;
@@ -51,12 +52,11 @@ static void lay_out(struct image *image, const u8 *file, size_t file_size)
 
 		memcpy(image->relocated + start, file + header.sh_offset, header.sh_size);
 		image->size = start + header.sh_size;
-		*APPEND(image->segments, image->nr_segments) = (GElf_Phdr){
-			.p_offset = start,
-			.p_vaddr = start,
-			.p_paddr = elf_ndxscn(section),
-			.p_filesz = header.sh_size,
-		};
+		segment = APPEND(image->segments, image->nr_segments);
+		segment->p_offset = start;
+		segment->p_vaddr = start;
+		segment->p_paddr = elf_ndxscn(section);
+		segment->p_filesz = header.sh_size;
 	}
 }
 

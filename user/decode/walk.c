@@ -27,10 +27,12 @@ void walk_settle(struct walker *walker)
 {
 	const struct block *last = walker->last;
 
-	if (last)
-		stream_leave(walker->stream,
-			     place_in(&walker->region, walker->last_address + last->size - A64_SIZE),
+	if (last) {
+		u64 address = walker->last_address + last->size - A64_SIZE;
+
+		stream_leave(walker->stream, place_in(&walker->region, address),
 			     walker->taken ? last->kind : BRANCH_NONE);
+	}
 	walker->last = NULL;
 }
 

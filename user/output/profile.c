@@ -28,7 +28,8 @@ static void add_run(struct profile *profile, const struct run *run)
 	while (range_next_piece(&range, &piece)) {
 		struct row *rows[] = { get_row(profile, run->image, piece.symbol), profile->total };
 		u64 end = min_u64(piece.at + piece.size, run->size);
-		u64 cycles = run->cycles / run->size * end + run->cycles % run->size * end / run->size;
+		u64 cycles = run->cycles / run->size * end +
+			     run->cycles % run->size * end / run->size;
 
 		for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 			rows[i]->instructions += piece.instructions * run->count;

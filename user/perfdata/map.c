@@ -31,8 +31,8 @@ static int spool(const char *path, int pipe)
 {
 	const char *directory = getenv("TMPDIR") ?: P_tmpdir;
 	char *name = xasprintf("%s/coretap.XXXXXX", directory), bytes[65536];
-	int fd = mkostemp(name, O_CLOEXEC);
-	FILE *copy = fd < 0 ? NULL : fdopen(dup(fd), "w");
+	int fd = mkostemp(name, O_CLOEXEC), second = fd < 0 ? fd : dup(fd);
+	FILE *copy = second < 0 ? NULL : fdopen(second, "w");
 	ssize_t size = 0;
 
 	if (fd >= 0)

@@ -18,8 +18,9 @@ static void grow(struct table *table)
 
 	table->nr_slots = 2 * old.nr_slots ?: FIRST_SLOTS;
 	table->slots = (struct key **)xcalloc(table->nr_slots, sizeof(*table->slots));
-	table_for_each(entry, &old)
+	table_for_each(entry, &old) {
 		*table_slot(table, *entry) = entry;
+	}
 	free((void *)old.slots);
 }
 

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/kernel.h>
+#include <linux/sysfs.h>
+#include <asm/cputype.h>
+
+#include "hw/quirks.h"
+#include "hw/tmc.h"
+
+/* Older kernels lack the names of these cores. */
+#define CORE(implementer, part)	MIDR_CPU_MODEL(implementer, part)
+#define CORE_CORTEX_A510	CORE(0x41, 0xd46)
+#define CORE_CORTEX_A710	CORE(0x41, 0xd47)
+#define CORE_CORTEX_X2		CORE(0x41, 0xd48)
+#define CORE_NEOVERSE_N2	CORE(0x41, 0xd49)
+#define CORE_COBALT_100		CORE(0x6d, 0xd49)
+#define CORE_CN96XX		CORE(0x43, 0x0b2)
+#define CORE_CN95XX		CORE(0x43, 0x0b3)
+
+/* Whether this CPU is such a core, of revision r@major p@minor or earlier. */
+static bool core_up_to(u32 core, u32 major, u32 minor)
+{
+	u32 midr = read_cpuid_id();
+
+	return (midr & MIDR_CPU_MODEL_MASK) == core &&
+	       (midr & (MIDR_VARIANT_MASK | MIDR_REVISION_MASK)) <= MIDR_CPU_VAR_REV(major, minor);
+}
+
+static bool core_is(u32 core)
+{
+	return core_up_to(core, 15, 15);
+}
+
+/* All cores of an OcteonTX2 are alike, so any CPU may ask. */
+unsigned int ctap_part_quirks(u32 peripheral_id)
+{
+	bool early = core_up_to(CORE_CN96XX, 3, 1) || core_up_to(CORE_CN95XX, 2, 0);
+
+	switch (peripheral_id) {
+	case PID_SOC600_ETR:
+		return QUIRK_KEEPS_POINTERS;
+	case PID_OCTEONTX2_ETR:
+		return QUIRK_SECURE_BUFFER | QUIRK_WIDE_BASE | QUIRK_KEEPS_POINTERS |
+		       (early ? QUIRK_SIZE_IN_8_BYTES | QUIRK_CLEAR_BEFORE_READY |
+				QUIRK_NO_STOP_ON_FLUSH : 0);
+	case PID_OCTEONTX2_ETM:
+		return (core_is(CORE_CN96XX) || core_is(CORE_CN95XX) ? QUIRK_VERSION_4_3 : 0) |
+		       (early ? QUIRK_SOFTWARE_SYNC : 0);
+	default:
+		return 0;
+	}
+}
+
+/*
+ * For the calling CPU. The kernel's own list of errata depends on its age and
+ * its configuration, and a vendor's may have none of these.
+ */
+unsigned int ctap_trbe_quirks(void)
+{
+	/* Erratum 1902691 */
+	if (core_up_to(CORE_CORTEX_A510, 0, 1))
+		return QUIRK_CORRUPTS_MEMORY;
+
+	/* Errata 2119858 and 2224489; on the N2, 2139208 and 2253138 */
+	if (core_is(CORE_CORTEX_A710) || core_up_to(CORE_CORTEX_X2, 2, 0) ||
+	    core_is(CORE_NEOVERSE_N2) || core_is(CORE_COBALT_100))
+		return QUIRK_OVERWRITES_BASE | QUIRK_WRITES_PAST_LIMIT;
+	return 0;
+}
+
+ssize_t ctap_quirks_print(unsigned int quirks, char *page)
+{
+	static const char * const names[] = {
+		"secure-buffer", "wide-base", "keeps-pointers", "size-in-8-bytes",
+		"clear-before-ready", "no-stop-on-flush", "no-formatter", "software-sync",
+		"version-4.3", "overwrites-base", "writes-past-limit", "corrupts-memory",
+	};
+	unsigned int i;
+	int len = 0;
+
+	for (i = 0; i < ARRAY_SIZE(names); i++)
+		if (quirks & BIT(i))
+			len += sysfs_emit_at(page, len, "%s%s", len ? " " : "", names[i]);
+	return len + sysfs_emit_at(page, len, "\n");
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The trace unit is off, and trace is prohibited, whenever the TRBE is enabled
+ * or disabled. That and the barriers here, which cost little on any core, also
+ * cover the Cortex-A510's errata 2038923 and 2064142.
+ */
+
+#include <linux/bitfield.h>
+#include <linux/errno.h>
+#include <asm/mmu.h>
+
+#include "compat/kvm.h"
+#include "hw/quirks.h"
+#include "hw/trbe.h"
+#include "hw/trf.h"
+
+#define DFR0_TRACEBUFFER	GENMASK_ULL(47, 44)
+
+#define TRBLIMITR		sys_reg(3, 0, 9, 11, 0)
+#define   LIMITR_ENABLE		BIT(0)
+#define   LIMITR_CIRCULAR	GENMASK(2, 1)	/* or else it stops when full */
+#define   LIMITR_NO_TRIGGER	GENMASK(4, 3)
+#define TRBPTR			sys_reg(3, 0, 9, 11, 1)
+#define TRBBASER		sys_reg(3, 0, 9, 11, 2)
+#define TRBSR			sys_reg(3, 0, 9, 11, 3)
+#define   SR_ABORT		BIT(18)
+#define   SR_WRAP		BIT(20)
+#define   SR_IRQ		BIT(22)
+#define   SR_CLASS		GENMASK(31, 26)	/* 0 unless a write faulted */
+#define TRBIDR			sys_reg(3, 0, 9, 11, 7)
+#define   IDR_ALIGN		GENMASK(3, 0)
+#define   IDR_OWNED_ABOVE	BIT(4)
+#define   IDR_UPDATES_FLAGS	BIT(5)
+
+/* Returns once all trace has reached memory, or its failure the status. */
+static void trbe_drain(void)
+{
+	ctap_trace_barrier();
+	dsb(nsh);
+}
+
+static void trbe_disable(void)
+{
+	trbe_drain();
+	write_sysreg_s(read_sysreg_s(TRBLIMITR) & ~LIMITR_ENABLE, TRBLIMITR);
+	trbe_drain();
+	isb();
+	kvm_disable_trbe();
+}
+
+/* This also withdraws the interrupt. */
+static void trbe_clear_status(void)
+{
+	write_sysreg_s(0, TRBSR);
+	isb();
+}
+
+/**
+ * ctap_trbe_acquire() - take the TRBE in any state, and leave it disabled
+ * @id: receives what it is
+ *
+ * Return: 0, or an error that ctap_device_strerror() explains.
+ */
+int ctap_trbe_acquire(struct ctap_trbe_id *id)
+{
+	u64 idr;
+
+	if (!(read_sysreg(id_aa64dfr0_el1) & DFR0_TRACEBUFFER))
+		return -ENXIO;
+
+	idr = read_sysreg_s(TRBIDR);
+	if (idr & IDR_OWNED_ABOVE)
+		return -EPERM;
+
+	id->align = BIT(FIELD_GET(IDR_ALIGN, idr));
+	id->updates_flags = FIELD_GET(IDR_UPDATES_FLAGS, idr);
+	id->quirks = ctap_trbe_quirks();
+	if (id->align > TRBE_GRANULE)
+		return -ENODEV;
+	if (id->quirks & QUIRK_CORRUPTS_MEMORY)
+		return -ENOTRECOVERABLE;
+	if (arm64_kernel_unmapped_at_el0())
+		return -EADDRNOTAVAIL;
+
+	trbe_disable();
+	trbe_clear_status();
+	return 0;
+}
+
+/* Unless it is @circular, the TRBE stops when it is full, and interrupts. */
+void ctap_trbe_start(unsigned long base, size_t size, bool circular)
+{
+	u64 limit = (base + size) | LIMITR_NO_TRIGGER | (circular ? LIMITR_CIRCULAR : 0);
+
+	write_sysreg_s(base, TRBBASER);
+	write_sysreg_s(base, TRBPTR);
+	write_sysreg_s(limit, TRBLIMITR);
+
+	/* The CPU must be done with the buffer, and the registers set, before it writes. */
+	dsb(ish);
+	isb();
+	kvm_enable_trbe();
+	write_sysreg_s(limit | LIMITR_ENABLE, TRBLIMITR);
+	isb();
+	isb();
+}
+
+/* The status comes second, so that a TRBE that wraps in between is seen as wrapped. */
+void ctap_trbe_level(struct ctap_trbe_level *level)
+{
+	u64 status;
+
+	level->pointer = read_sysreg_s(TRBPTR);
+	isb();
+	status = read_sysreg_s(TRBSR);
+	level->wrapped = status & SR_WRAP;
+	level->failed = status & (SR_ABORT | SR_CLASS);
+}
+
+void ctap_trbe_stop(struct ctap_trbe_level *level)
+{
+	trbe_disable();
+	ctap_trbe_level(level);
+	trbe_clear_status();
+}
+
+bool ctap_trbe_interrupts(void)
+{
+	return read_sysreg_s(TRBSR) & SR_IRQ;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The Trace Buffer Extension: a core's own sink, which writes raw trace to
+ * virtual addresses. All of this acts on the calling CPU, with interrupts off.
+ */
+#ifndef CTAP_HW_TRBE_H
+#define CTAP_HW_TRBE_H
+
+#include <linux/sizes.h>
+#include <linux/types.h>
+
+/* What base and limit are multiples of. It is more than any TRBE's alignment. */
+#define TRBE_GRANULE		SZ_4K
+/* How much QUIRK_OVERWRITES_BASE can spoil. */
+#define TRBE_OVERWRITE_BYTES	256
+
+/**
+ * struct ctap_trbe_level - how far a TRBE has got
+ * @pointer: where it writes next
+ * @wrapped: it has reached its limit
+ * @failed: a write to memory failed
+ */
+struct ctap_trbe_level {
+	unsigned long pointer;
+	bool wrapped;
+	bool failed;
+};
+
+/**
+ * struct ctap_trbe_id - what a TRBE says of itself
+ * @align: of its write pointer, in bytes
+ * @updates_flags: it sets access and dirty flags in the page tables
+ * @quirks: a set of &enum ctap_quirk
+ */
+struct ctap_trbe_id {
+	u32 align;
+	u32 updates_flags;
+	unsigned int quirks;
+};
+
+int ctap_trbe_acquire(struct ctap_trbe_id *id);
+void ctap_trbe_start(unsigned long base, size_t size, bool circular);
+void ctap_trbe_level(struct ctap_trbe_level *level);
+void ctap_trbe_stop(struct ctap_trbe_level *level);
+bool ctap_trbe_interrupts(void);
+
+#endif /* CTAP_HW_TRBE_H */
