@@ -7,7 +7,7 @@
 
 #include <linux/bitfield.h>
 #include <linux/errno.h>
-#include <asm/mmu.h>
+#include <linux/mm.h>
 
 #include "compat/kvm.h"
 #include "hw/quirks.h"

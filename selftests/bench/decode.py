@@ -9,6 +9,7 @@ import json
 import operator
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -23,6 +24,8 @@ MB = 1e6
 MIN_TRACE_BYTES = 50 * MB
 # A command is run again, for its best time, until it has had this many runs or seconds.
 RUNS, SECONDS = 9, 10
+# Perf is stopped once it has taken this many times as long, which bounds the ratio.
+PEER_PATIENCE = 50
 CPU_CLOCK = os.environ.get('BENCH_CLOCK') == 'cpu'
 SNAPSHOT = 'bugfix-exact-match'
 COMPARISONS = {'>=': operator.ge, '<=': operator.le, '<': operator.lt, '=': operator.eq}
@@ -33,6 +36,7 @@ class Run:
     seconds: float
     output: str
     memory: int = 0
+    stopped: bool = False
 
 
 def watch_memory(pid: int, peak: list[int], ended: threading.Event) -> None:
@@ -43,11 +47,13 @@ def watch_memory(pid: int, peak: list[int], ended: threading.Event) -> None:
         peak[0] = max(peak[0], 1024 * sum(map(int, sizes)))
 
 
-def run_once(command: list[str], watched: bool = False) -> Run:
+def run_once(command: list[str], watched: bool = False, limit: float = 3600) -> Run:
     peak, ended = [0], threading.Event()
     with TemporaryFile('w+') as output, TemporaryFile('w+') as errors:
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=output, stderr=errors)
+        stopper = threading.Timer(limit, os.kill, (child.pid, signal.SIGKILL))
+        stopper.start()
         if watched:
             watcher = threading.Thread(target=watch_memory, args=(child.pid, peak, ended))
             watcher.start()
@@ -55,9 +61,12 @@ def run_once(command: list[str], watched: bool = False) -> Run:
             ended.set()
             watcher.join()
         _, child.returncode, usage = os.wait4(child.pid, 0)
+        stopper.cancel()
         seconds = usage.ru_utime + usage.ru_stime if CPU_CLOCK else time.perf_counter() - start
         output.seek(0)
         errors.seek(0)
+        if child.returncode and time.perf_counter() - start >= limit:
+            return Run(seconds, '', stopped=True)
         if child.returncode:
             sys.exit(f'{" ".join(command)} failed:\n{errors.read(2000)}')
         return Run(seconds, output.read(), peak[0])
@@ -67,8 +76,8 @@ def fastest(runs: list[Run]) -> Run:
     return min(runs, key=lambda run: run.seconds)
 
 
-def best(command: list[str]) -> Run:
-    runs = [run_once(command)]
+def best(command: list[str], limit: float = 3600) -> Run:
+    runs = [run_once(command, limit=limit)]
     while len(runs) < RUNS and sum(run.seconds for run in runs) < SECONDS:
         runs.append(run_once(command))
     return fastest(runs)
@@ -93,8 +102,9 @@ class Bench:
 
     def speed_up(self, label: str, peer: Run, ours: Run, target: str) -> None:
         ratio = peer.seconds / ours.seconds
-        self.row(label, (f'{peer.seconds:.3f}', f'{ours.seconds:.3f}', f'{ratio:.3g}'), ratio,
-                 target)
+        over = '>' if peer.stopped else ''
+        self.row(label, (f'{over}{peer.seconds:.3f}', f'{ours.seconds:.3f}', f'{over}{ratio:.3g}'),
+                 ratio, target)
 
     def compare(self, name: str, data: Path, symfs: str, min_bytes: float) -> None:
         one = best(self.report(data, symfs, '--threads', '1'))
@@ -109,13 +119,14 @@ class Bench:
         for period, target in (10000, '>= 4x'), (1, '>= 20x'):
             itrace = f'--itrace=i{period}i'
             perf = best(['perf', 'report', '--stdio', '--force', '-i', str(data), '--symfs', symfs,
-                         itrace])
+                         itrace], max(SECONDS, PEER_PATIENCE * one.seconds))
             self.speed_up(f'one thread against perf {itrace}', perf, one, target)
         # A peer that gave up early would flatter itself.
         found = sum(map(int, re.findall(r'^# Event count \(approx.\): (\d+)', perf.output,
                                         re.MULTILINE)))
-        self.row('instructions found', (str(found), str(instructions),
-                                        f'{found / instructions:.3g}'), 0, '')
+        if not perf.stopped:
+            self.row('instructions found', (str(found), str(instructions),
+                                            f'{found / instructions:.3g}'), 0, '')
 
         two = best(self.report(data, symfs, '--threads', '2'))
         # The unit of parallel work is an AUX record, and a snapshot is just one.

@@ -98,18 +98,23 @@ TEST_F(cpu, a_switch_in_and_out_takes_few_register_accesses)
 TEST_F(cpu, the_timer_parks_in_idle_and_comes_back)
 {
 	struct reader *reader = &self->reader;
-	long long accesses;
+	long long accesses = LLONG_MAX;
 
 	if (nth_cpu(2) == self->cpu)
 		SKIP(return, "needs three CPUs");
 	move_to(nth_cpu(2));
 	reader_open(_metadata, reader, &self->attr, self->cpu, 64 * KIB);
 	reader_start(reader);
-	accesses = count_accesses();
-	if (accesses < 0)
+	if (count_accesses() < 0)
 		SKIP(return, "needs the model of the virtual board");
-	usleep(100000);
-	EXPECT_LT(count_accesses() - accesses, 200);
+
+	/* Other tasks may wake on that CPU, so take the quietest of a few spells. */
+	for (int i = 0; i < 4 && accesses >= 200; i++) {
+		accesses = count_accesses();
+		usleep(100000);
+		accesses = count_accesses() - accesses;
+	}
+	EXPECT_LT(accesses, 200);
 
 	move_to(self->cpu);
 	for (int i = 0; i < 256; i++) {

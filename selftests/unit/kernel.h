@@ -18,6 +18,7 @@
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define max(a, b)		MAX(a, b)
+#define min(a, b)		MIN(a, b)
 #define min3(a, b, c)		MIN(MIN(a, b), c)
 #define min_t(type, a, b)	MIN((type)(a), (type)(b))
 #define max_t(type, a, b)	MAX((type)(a), (type)(b))

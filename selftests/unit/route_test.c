@@ -72,6 +72,33 @@ TEST(rules_in_order)
 	EXPECT_EQ(0, route.length);
 }
 
+TEST(a_trbe_comes_first_unless_frames_are_needed)
+{
+	struct ctap_node *ete = node(CTAP_ETM);
+	struct ctap_node *etr = wire(ete, node(CTAP_ETR)), *trbe = wire(ete, node(CTAP_TRBE));
+
+	trbe->raw = true;
+	probe(1);
+	EXPECT_EQ(trbe, sink_for(ete, NULL, NULL));
+	EXPECT_EQ(etr, sink_for(ete, NULL, etr));
+
+	ctap_route_find_as(ete, trbe, NULL, CTAP_FRAMED, &route);
+	EXPECT_EQ(etr, ctap_route_end(&route)->node);
+	trbe->unusable = true;
+	EXPECT_EQ(etr, sink_for(ete, NULL, NULL));
+	EXPECT_EQ(CTAP_RULE_NONE, ctap_route_find_as(ete, NULL, NULL, CTAP_RAW, &route));
+}
+
+TEST(a_sink_without_frames_is_never_shared)
+{
+	struct ctap_node *etm = node(CTAP_ETM), *funnel = wire(etm, node(CTAP_FUNNEL));
+
+	wire(node(CTAP_ETM), funnel);
+	wire(funnel, node(CTAP_ETR))->raw = true;
+	probe(1);
+	EXPECT_EQ(NULL, sink_for(etm, NULL, NULL));
+}
+
 TEST(ports_in_any_probe_order)
 {
 	struct ctap_node *funnel = node(CTAP_FUNNEL), *etm = node(CTAP_ETM);
