@@ -77,8 +77,8 @@ install: all
 
 # On a host, from Debian's packages
 
-fetches := $(addprefix fetch-,tools guest source qemu dt-schema opencsd-old optimisers \
-			      $(kernels:%=kernel-%))
+fetches := $(addprefix fetch-,tools guest source qemu qemu-new dt-schema opencsd-old \
+			      optimisers $(kernels:%=kernel-%))
 modules := $(kernels:%=module-%)
 
 .PHONY: $(fetches) $(modules)
@@ -93,7 +93,7 @@ ifeq ($(filter $(KERNEL),$(kernels)),)
 $(error KERNEL=$(KERNEL) is not one of $(kernels))
 endif
 
-.PHONY: module cli cli-guest cli-old cli-sanitized board kselftest fault-module guest
+.PHONY: module cli cli-guest cli-old cli-sanitized board board-new kselftest fault-module guest
 module: module-$(KERNEL)
 
 cli: fetch-tools
@@ -112,6 +112,9 @@ cli-sanitized: fetch-tools
 board: fetch-qemu
 	+@$(enter) make -s -C selftests/board O=$(build)/board
 
+board-new: board fetch-qemu-new
+	+@$(enter) make -s -C selftests/board O=$(build)/board new
+
 kselftest: fetch-source
 	+@$(enter) make -s -C selftests O=$(build)/kselftest CC=$(cross)gcc
 
@@ -119,7 +122,8 @@ fault-module: fetch-kernel-$(KERNEL)
 	$(call link-tree,$(build)/$(KERNEL)-fault,selftests/vm/fault/*)
 	+@$(call kbuild,$(KERNEL),$(build)/$(KERNEL)-fault) modules
 
-guest: board cli-guest module
+guest: board cli-guest module \
+       $(shell bash -c '. selftests/vm/lib.sh; needs_new_qemu "$(BOARD)" && echo board-new')
 
 .PHONY: demo shell
 demo: guest kselftest
@@ -130,7 +134,7 @@ shell: guest kselftest
 	@$(boot)
 
 .PHONY: lint check check-full lint-needs sparse
-lint-needs: fetch-source fetch-guest board $(modules)
+lint-needs: fetch-source fetch-guest board-new $(modules)
 
 lint: lint-needs
 	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh lint
@@ -146,7 +150,7 @@ fuzz: cli-sanitized
 	@$(enter) python3 -B selftests/host/fuzz.py $(build)/sanitized/coretap $(build)/fuzz
 
 .PHONY: bench
-bench: guest cli
+bench: guest board-new cli
 	+@$(enter) make -s -C selftests/bench O=$(build)/bench GUEST_CC=$(cross)gcc
 	@KERNEL=$(KERNEL) $(enter) selftests/bench/bench.sh $(PARTS)
 

@@ -7,32 +7,47 @@ GUEST_CC ?= aarch64-linux-gnu-gcc
 Q	:= $(if $(V),,@)
 say	= @printf '  %-8s%s\n' $1 $(notdir $2)
 
-model	:= bus catu clock control core device dt etm etm-events etm-filter \
-	   etm-trace fault formatter irqoff link packet power tmc tmc-etr tmc-ram \
-	   topology tpiu truth undriven
+model	:= $(filter-out boardctl qemu%,$(basename $(wildcard *.c)))
 boards	:= etr-per-core etf-per-core etf-shared-etr mixed clusters legacy \
 	   dma-ranges no-route idle
 tests	:= $(wildcard tests/*.c)
 objects	:= $(model:%=$O/obj/%.o)
 
 warnings := -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes
-CPPFLAGS := -D_GNU_SOURCE -I. -isystem $(CORETAP_CACHE)/qemu \
+glib	:= $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
+qemu	:= qemu
+CPPFLAGS = -D_GNU_SOURCE -I. -isystem $(CORETAP_CACHE)/$(qemu) \
 	    -isystem $(CORETAP_CACHE)/source/tools/testing/selftests \
-	    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
+	    $(glib)
 CFLAGS	:= -std=gnu11 -O2 -g -flto=auto -fPIC -fvisibility=hidden $(warnings)
 LDLIBS	:= -lglib-2.0 -lfdt
 
-.PHONY: all check tidy
+.PHONY: all new check tidy
 all: $O/board.so $O/boardctl
 	@:
 
-$O/obj/%.o: %.c Makefile
+# The same plugin for QEMU 11.
+new: $O/board-new.so
+	@:
+
+define compile
 	$(call say,CC,$@)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+endef
+
+$O/obj/%.o: %.c Makefile
+	$(compile)
+
+$O/obj/new/%.o: qemu := qemu-new
+$O/obj/qemu-emulate.tidy: qemu := qemu-new
+$O/obj/new/%.o: %.c Makefile
+	$(compile)
 
 # Renamed into place, because a running QEMU may have the old one mapped.
-$O/board.so: $(objects) $O/obj/qemu.o
+$O/board.so: $O/obj/qemu.o
+$O/board-new.so: $O/obj/new/qemu.o $O/obj/new/qemu-emulate.o
+$O/board.so $O/board-new.so: $(objects)
 	$(call say,LD,$@)
 	$(Q)$(CC) $(CFLAGS) -shared -o $@.new $^ $(LDLIBS) && mv $@.new $@
 

@@ -10,8 +10,15 @@
 enum host_register {
 	HOST_X0,
 	HOST_X1,
+	HOST_X2,
+	HOST_X3,
+	HOST_X30 = HOST_X0 + 30,
 	HOST_PC,
 	HOST_PSTATE,
+	HOST_DFR0,
+	/* These are of the exception level that the kernel runs at. */
+	HOST_TCR,
+	HOST_TTBR1,
 	HOST_VBAR,
 	HOST_ELR,
 	HOST_ESR,
@@ -21,6 +28,8 @@ enum host_register {
 
 /* Reads a register of the CPU that is calling into the model. */
 u64 host_read(enum host_register reg);
+/* Writes one, while the model emulates an instruction. That takes QEMU 11. */
+void host_write(enum host_register reg, u64 value);
 
 /*
  * Asks for core_enter_block() at each exception level in the mask, and for

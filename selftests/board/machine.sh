@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Print QEMU's arguments for a board, one a line, and leave its device tree
+# Print QEMU's command for a board, a word a line, and leave its device tree
 # (board.dtb), the kernel arguments that it needs (cmdline) and any files for
 # its initramfs (initramfs.d) in RUNDIR.
 #
-# usage: machine.sh BOARD RUNDIR
+# usage: machine.sh BOARD RUNDIR [MIDR]
 
 set -euo pipefail
 
@@ -21,7 +21,7 @@ uefi=/usr/share/qemu-efi-aarch64/QEMU_EFI.fd
 use_device_tree()
 {
 	cmdline+=("mem=${memory}M")
-	qemu+=(-M its=off -m "$((memory + registers))M" -dtb "$dtb")
+	qemu+=(-M "$no_its" -m "$((memory + registers))M" -dtb "$dtb")
 }
 
 # UEFI takes the top of RAM for itself, so the registers are an NVDIMM, which
@@ -47,21 +47,55 @@ use_acpi()
 	       -bios "$uefi" -boot "menu=on,splash-time=0" -device virtio-rng-device)
 }
 
-[ $# = 2 ] || die "usage: machine.sh BOARD RUNDIR"
+# Neither core has pointer authentication or SVE, which are slow to emulate.
+# The Cortex-A76 has VHE, and stands in for any other under that one's MIDR.
+choose_cpu()
+{
+	local midr
+
+	case $1:$(fdtget "$dtb" /cpus/cpu@0 compatible) in
+	octeontx2*)		cpu=cortex-a76 midr=0x431f0b20 ;;
+	*:arm,cortex-a35)	cpu=cortex-a35 midr= ;;
+	*:arm,cortex-a76)	cpu=cortex-a76 midr= ;;
+	*:arm,cortex-a720)	cpu=cortex-a76 midr=0x410fd811 ;;
+	*:arm,neoverse-n2)	cpu=cortex-a76 midr=0x410fd490 ;;
+	*)			die "no core is known for the CPUs of $1" ;;
+	esac
+	midr=${2:-$midr}
+	cpu+=${midr:+,midr=$midr}
+}
+
+[[ $# = [23] ]] || die "usage: machine.sh BOARD RUNDIR [MIDR]"
 source=$top/dts/$1.dts
 rundir=$2
 dtb=$rundir/board.dtb
 [ -f "$source" ] || die "there is no board named $1 in dts/"
 "$here/dtb.sh" "$source" "$dtb"
 
+qemu=(qemu-system-aarch64)
+no_its=its=off
 plugin=$top/build/board/board.so
+if needs_new_qemu "$1"; then
+	qemu=(env "QEMU_MODULE_DIR=$(echo "$cache"/qemu-new/usr/lib/*/qemu)"
+	      "$cache/qemu-new/usr/bin/qemu-system-aarch64")
+	no_its=msi=off
+	plugin=$top/build/board/board-new.so
+	[ -f "$plugin" ] || die "$1 needs QEMU 11; run: make board-new"
+fi
 plugin=${plugin//,/,,},dtb=${dtb//,/,,},memory=$memory,registers=$registers
 read -r -a cmdline <<< "$(fdtget -d '' "$dtb" /chosen bootargs)"
 gic=3
 [ "$(fdtget "$dtb" /interrupt-controller compatible)" = arm,gic-v3 ] || gic=2
-# A Cortex-A35 needs no KPTI and has no pointer authentication to emulate.
-qemu=(-M "virt,gic-version=$gic" -cpu cortex-a35
-      -smp "$(fdtget -l "$dtb" /cpus | grep -c '^cpu@')")
+choose_cpu "$1" "${3:-}"
+qemu+=(-M "virt,gic-version=$gic" -cpu "$cpu"
+       -smp "$(fdtget -l "$dtb" /cpus | grep -c '^cpu@')")
+# QEMU takes PSCI calls by SMC exactly when the kernel has EL2.
+if [ "$(fdtget "$dtb" /psci method)" = smc ]; then
+	qemu+=(-M virtualization=on)
+	plugin+=,el=2
+else
+	plugin+=,el=1
+fi
 
 case $1 in
 acpi*)	use_acpi ;;

@@ -19,7 +19,6 @@
 #include "topology.h"
 
 #define RAM_BASE		0x40000000
-#define HVC_INSN		0xd4000002
 
 /* The header of an arm64 kernel image. */
 #define IMAGE_SIZE_OFFSET	0x10
@@ -35,7 +34,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_version = QEMU_PLUGIN_VERSION;
  * QEMU 10.0 multiplies that built-in index by the entry size in place, and any
  * other size corrupts the constant for the rest of the block.
  */
-enum gate { GATE_EL0, GATE_EL1, GATE_VECTOR, GATES };
+enum gate { GATE_EL0, GATE_KERNEL, GATE_VECTOR, GATES };
 
 struct vcpu {
 	const void *identity;
@@ -49,6 +48,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct vcpu vcpus[MAX_CPUS];
 static unsigned int vcpu_count;
 static const struct vcpu *caller;
+static unsigned int kernel_level;
 static bool one_thread;
 static bool watch_all;
 static struct qemu_plugin_scoreboard *gates[GATES];
@@ -79,7 +79,7 @@ static void update_gates(void)
 	for (unsigned int cpu = 0; cpu < vcpu_count; cpu++)
 		levels |= vcpus[cpu].levels;
 	set_gate(GATE_EL0, levels & BIT(0));
-	set_gate(GATE_EL1, levels & BIT(1));
+	set_gate(GATE_KERNEL, levels & ~BIT(0));
 	set_gate(GATE_VECTOR, levels);
 }
 
@@ -98,12 +98,18 @@ void host_watch_all(bool on)
 	update_gates();
 }
 
+struct qemu_plugin_register *caller_register(enum host_register reg)
+{
+	return caller->registers[reg];
+}
+
 u64 host_read(enum host_register reg)
 {
 	u64 value = 0;
 
 	g_byte_array_set_size(register_value, 0);
-	if (qemu_plugin_read_register(caller->registers[reg], register_value) <= 0)
+	if (!qemu_plugin_read_register(caller_register(reg), register_value) ||
+	    !register_value->len)
 		fatal("QEMU cannot read a CPU register");
 	memcpy(&value, register_value->data, MIN(register_value->len, sizeof(value)));
 	return GUINT64_FROM_LE(value);
@@ -118,6 +124,21 @@ static unsigned int true_cpu(unsigned int index)
 	while (vcpus[last].identity != current_cpu)
 		last = (last + 1) % vcpu_count;
 	return last;
+}
+
+unsigned int enter_model(unsigned int index)
+{
+	unsigned int cpu;
+
+	pthread_mutex_lock(&lock);
+	cpu = true_cpu(index);
+	caller = &vcpus[cpu];
+	return cpu;
+}
+
+void leave_model(void)
+{
+	pthread_mutex_unlock(&lock);
 }
 
 static void on_block(unsigned int index, void *block)
@@ -145,13 +166,10 @@ static void on_last_insn(unsigned int index, void *unused G_GNUC_UNUSED)
 
 static void on_firmware_call(unsigned int index, void *unused G_GNUC_UNUSED)
 {
-	unsigned int cpu;
+	unsigned int cpu = enter_model(index);
 
-	pthread_mutex_lock(&lock);
-	cpu = true_cpu(index);
-	caller = &vcpus[cpu];
 	power_call(cpu, host_read(HOST_X0), host_read(HOST_X1));
-	pthread_mutex_unlock(&lock);
+	leave_model();
 }
 
 static void on_firmware_return(unsigned int index, void *unused G_GNUC_UNUSED)
@@ -233,7 +251,7 @@ static void learn_layout(u64 address, u8 *host)
 	}
 }
 
-static u32 opcode(const struct qemu_plugin_insn *insn)
+u32 opcode(const struct qemu_plugin_insn *insn)
 {
 	u32 word = 0;
 
@@ -269,7 +287,7 @@ static void watch_accesses(const struct qemu_plugin_tb *tb, const struct block *
 /* QEMU itself answers PSCI. A call ends a block, and returns to the next instruction. */
 static void watch_firmware_calls(struct qemu_plugin_insn *first, struct qemu_plugin_insn *last)
 {
-	if (opcode(last) == HVC_INSN) {
+	if (opcode(last) == (kernel_level == 2 ? SMC_INSN : HVC_INSN)) {
 		u64 next = qemu_plugin_insn_vaddr(last) + INSN_SIZE;
 
 		g_hash_table_add(call_returns, g_memdup2(&next, sizeof(next)));
@@ -281,7 +299,7 @@ static void watch_firmware_calls(struct qemu_plugin_insn *first, struct qemu_plu
 						       QEMU_PLUGIN_CB_NO_REGS, NULL);
 }
 
-static void on_translate(qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_tb *tb)
+static void on_translate(ON_TRANSLATE(tb))
 {
 	size_t count = qemu_plugin_tb_n_insns(tb);
 	struct qemu_plugin_insn *first = qemu_plugin_tb_get_insn(tb, 0);
@@ -298,7 +316,7 @@ static void on_translate(qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_t
 	pthread_mutex_unlock(&lock);
 
 	if (is_kernel_address(block->address))
-		which = block_may_be_vector(block) ? GATE_VECTOR : GATE_EL1;
+		which = block_may_be_vector(block) ? GATE_VECTOR : GATE_KERNEL;
 	qemu_plugin_register_vcpu_tb_exec_cond_cb(tb, on_block, QEMU_PLUGIN_CB_R_REGS,
 						  QEMU_PLUGIN_COND_NE, gate(which), 0, block);
 	if (block_may_reenter(block))
@@ -307,17 +325,43 @@ static void on_translate(qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_t
 							    QEMU_PLUGIN_COND_NE, gate(which), 0,
 							    NULL);
 	watch_accesses(tb, block);
+	if (is_kernel_address(block->address))
+		emulate_instructions(tb);
 }
 
-static void on_flush(qemu_plugin_id_t id G_GNUC_UNUSED)
+static void on_flush(ON_FLUSH)
 {
 	pthread_mutex_lock(&lock);
 	g_ptr_array_set_size(blocks, 0);
 	pthread_mutex_unlock(&lock);
 }
 
-static struct qemu_plugin_register *find_register(const GArray *all, const char *name)
+static char *register_name(enum host_register reg)
 {
+	static const char *const names[HOST_REGISTERS] = {
+		[HOST_PC] = "pc",
+		[HOST_PSTATE] = "cpsr",
+		[HOST_DFR0] = "ID_AA64DFR0_EL1",
+		[HOST_TCR] = "TCR",
+		[HOST_TTBR1] = "TTBR1",
+		[HOST_VBAR] = "VBAR",
+		[HOST_ELR] = "ELR",
+		[HOST_ESR] = "ESR",
+		[HOST_CONTEXTIDR] = "CONTEXTIDR",
+	};
+
+	if (reg <= HOST_X30)
+		return g_strdup_printf("x%d", reg - HOST_X0);
+	/* QEMU 10 knows VBAR_EL1 by its AArch32 name. */
+	if (reg < HOST_TCR || (reg == HOST_VBAR && !CAN_EMULATE))
+		return g_strdup(names[reg]);
+	return g_strdup_printf("%s_EL%u", names[reg], kernel_level);
+}
+
+static struct qemu_plugin_register *find_register(const GArray *all, enum host_register which)
+{
+	g_autofree char *name = register_name(which);
+
 	for (unsigned int i = 0; i < all->len; i++) {
 		const qemu_plugin_reg_descriptor *reg =
 			&g_array_index(all, qemu_plugin_reg_descriptor, i);
@@ -328,18 +372,8 @@ static struct qemu_plugin_register *find_register(const GArray *all, const char 
 	fatal("QEMU does not show the register %s", name);
 }
 
-static void on_vcpu_init(qemu_plugin_id_t id G_GNUC_UNUSED, unsigned int cpu)
+static void on_vcpu_init(ON_VCPU_INIT(cpu))
 {
-	static const char *const names[HOST_REGISTERS] = {
-		[HOST_X0] = "x0",
-		[HOST_X1] = "x1",
-		[HOST_PC] = "pc",
-		[HOST_PSTATE] = "cpsr",
-		[HOST_VBAR] = "VBAR",
-		[HOST_ELR] = "ELR_EL1",
-		[HOST_ESR] = "ESR_EL1",
-		[HOST_CONTEXTIDR] = "CONTEXTIDR_EL1",
-	};
 	static __thread unsigned int cpus_in_thread;
 	GArray *all = qemu_plugin_get_registers();
 
@@ -347,7 +381,7 @@ static void on_vcpu_init(qemu_plugin_id_t id G_GNUC_UNUSED, unsigned int cpu)
 		one_thread = true;
 	vcpus[cpu].identity = current_cpu;
 	for (int reg = 0; reg < HOST_REGISTERS; reg++)
-		vcpus[cpu].registers[reg] = find_register(all, names[reg]);
+		vcpus[cpu].registers[reg] = find_register(all, reg);
 	g_array_unref(all);
 }
 
@@ -402,6 +436,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 	dtb_path = g_strdup(argument(argc, argv, "dtb="));
 	layout.memory_size = mebibytes(argument(argc, argv, "memory="));
 	layout.registers_size = mebibytes(argument(argc, argv, "registers="));
+	kernel_level = strcmp(argument(argc, argv, "el="), "2") ? 1 : 2;
 	if (registers_file)
 		map_registers(registers_file);
 	vcpu_count = info->system.smp_vcpus;
@@ -411,8 +446,8 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 	blocks = g_ptr_array_new_with_free_func(g_free);
 	call_returns = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 
-	qemu_plugin_register_vcpu_init_cb(id, on_vcpu_init);
-	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate);
-	qemu_plugin_register_flush_cb(id, on_flush);
+	qemu_plugin_register_vcpu_init_cb(id, CALLBACK(on_vcpu_init));
+	qemu_plugin_register_vcpu_tb_trans_cb(id, CALLBACK(on_translate));
+	qemu_plugin_register_flush_cb(id, CALLBACK(on_flush));
 	return 0;
 }

@@ -5,11 +5,46 @@
 
 #include <qemu-plugin.h>
 
+#include "host.h"
+
+#define HVC_INSN	0xd4000002
+#define SMC_INSN	0xd4000003
+
 /*
  * When one thread runs all CPUs, as under -icount, QEMU builds the index of the
  * CPU that translated a block into its callbacks and its scoreboard accesses.
  * This variable, which it exports for its modules, does tell CPUs apart.
  */
 extern __thread void *current_cpu __attribute__((tls_model("initial-exec")));
+
+/* Version 7 can write registers and skip instructions, and gives every callback a pointer. */
+#if QEMU_PLUGIN_VERSION >= 7
+#define CAN_EMULATE		1
+#define CALLBACK(function)	function, NULL
+#define ON_VCPU_INIT(cpu)	unsigned int cpu, void *unused G_GNUC_UNUSED
+#define ON_TRANSLATE(tb)	struct qemu_plugin_tb *tb, void *unused G_GNUC_UNUSED
+#define ON_FLUSH		void *unused G_GNUC_UNUSED
+#else
+#define CAN_EMULATE		0
+#define CALLBACK(function)	function
+#define ON_VCPU_INIT(cpu)	qemu_plugin_id_t id G_GNUC_UNUSED, unsigned int cpu
+#define ON_TRANSLATE(tb)	qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_tb *tb
+#define ON_FLUSH		qemu_plugin_id_t id G_GNUC_UNUSED
+#endif
+
+/* qemu.c: between these two, the model runs on behalf of the CPU that is returned. */
+unsigned int enter_model(unsigned int index);
+void leave_model(void);
+struct qemu_plugin_register *caller_register(enum host_register reg);
+u32 opcode(const struct qemu_plugin_insn *insn);
+
+/* qemu-emulate.c */
+#if CAN_EMULATE
+void emulate_instructions(const struct qemu_plugin_tb *tb);
+#else
+static inline void emulate_instructions(const struct qemu_plugin_tb *tb G_GNUC_UNUSED)
+{
+}
+#endif
 
 #endif

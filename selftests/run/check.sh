@@ -65,15 +65,20 @@ job()
 
 guest_jobs()
 {
-	local when board kernels clock tests kernel name options
+	local when board kernels clock tests kernel name options variant
 
 	while read -r when board kernels clock tests; do
 		[ "$when" = "$target" ] || continue
 		[ "$kernels" != each ] || kernels=${!kernel_suite[*]}
 		for kernel in $kernels; do
-			name=$board-$kernel-$clock-${tests%%[ .]*}
-			options=(--board "$board" --kernel "$kernel" --timeout "$guest_timeout"
-				 --log "$logs/$name.dmesg")
+			name=${board//[,=]/-}-$kernel-$clock-${tests%%[ .]*}
+			options=(--board "${board%%,*}" --kernel "$kernel"
+				 --timeout "$guest_timeout" --log "$logs/$name.dmesg")
+			variant=${board#*,}
+			case $board in
+			*,midr=*)	options+=(--midr "${variant#midr=}") ;;
+			*,*)		options+=(--append "$variant") ;;
+			esac
 			[ "$clock" = counted ] || options+=(--free-running)
 			# shellcheck disable=SC2086 # one word a test
 			job "$name" selftests/vm/boot.sh "${options[@]}" -- \

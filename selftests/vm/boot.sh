@@ -5,6 +5,8 @@
 # usage: boot.sh [OPTION...] [-- COMMAND [ARGUMENT...]]
 #   --board NAME     a board from dts/ (etr-per-core)
 #   --kernel X.Y     a kernel from the cache (6.12)
+#   --append WORDS   further kernel arguments
+#   --midr 0xHEX     the MIDR_EL1 of every CPU, in place of the board's
 #   --free-running   a host thread for each CPU, in place of counted time
 #   --timeout S      give up after S seconds (300; none for a shell)
 #   --share DIR      make DIR writable in the guest, at the same path
@@ -40,6 +42,8 @@ slow_initcalls=(
 
 board=etr-per-core
 kernel=6.12
+append=
+midr=
 free_running=
 timeout=
 share=
@@ -51,7 +55,7 @@ parse_options()
 		case $1 in
 		--)		shift; break ;;
 		--free-running)	free_running=yes; shift; continue ;;
-		--board|--kernel|--timeout|--share|--log)
+		--board|--kernel|--append|--midr|--timeout|--share|--log)
 			(($# > 1)) || die "$1 needs a value"
 			printf -v "${1#--}" %s "$2"
 			;;
@@ -63,6 +67,7 @@ parse_options()
 
 	[ -n "$timeout" ] || timeout=$(($# ? 300 : 0))
 	[[ $timeout =~ ^[0-9]+$ ]] || die "--timeout takes seconds, not '$timeout'"
+	[[ $midr =~ ^(0x[0-9a-fA-F]{1,8})?$ ]] || die "--midr takes 32 bits as 0xHEX, not '$midr'"
 	[ -z "$share" ] || share=$(realpath -e "$share")
 	[ -d "$cache/guest" ] || die "there is no guest tree yet; run: fetch.sh guest"
 	[ -f "$cache/kernel-$kernel/Image" ] ||
@@ -108,11 +113,11 @@ build_qemu_command()
 {
 	local machine blacklist options image
 
-	machine=$("$top/selftests/board/machine.sh" "$board" "$rundir")
+	machine=$("$top/selftests/board/machine.sh" "$board" "$rundir" "$midr")
 	mapfile -t qemu <<< "$machine"
 	blacklist=$(IFS=,; echo "${slow_initcalls[*]}")
 	options=(console=ttyAMA0 loglevel=5 cryptomgr.notests "${fatal_options[@]}"
-		 "initcall_blacklist=$blacklist" "$(< "$rundir/cmdline")")
+		 "initcall_blacklist=$blacklist" "$(< "$rundir/cmdline")" "$append")
 
 	choose_image
 	make_initramfs "$kernel" "$rundir/initramfs"
@@ -145,7 +150,7 @@ build_qemu_command()
 run_qemu()
 {
 	touch "$rundir/output"
-	timeout --foreground --kill-after=5 "$timeout" qemu-system-aarch64 "${qemu[@]}" \
+	timeout --foreground --kill-after=5 "$timeout" "${qemu[@]}" \
 		<&0 2> "$rundir/qemu.log" &
 	qemu_pid=$!
 	tail -c +1 -f -s 0.1 --pid="$qemu_pid" "$rundir/output" &

@@ -8,6 +8,7 @@
 #   kernel-X.Y    a kernel: Image, modules and a build tree
 #   source        the kselftest harness and checkpatch
 #   qemu          QEMU's plugin header
+#   qemu-new      QEMU 11 and its plugin header, for boards with system registers
 #   dt-schema     the device-tree validator, which only backports has
 #   opencsd-old   the oldest OpenCSD that the tool supports
 #   optimisers    BOLT, AutoFDO's converter and a gcc that reads its output
@@ -111,13 +112,28 @@ fetch_source()
 	rm -r usr
 }
 
-fetch_qemu()
+# fetch_plugin_header SUITE
+fetch_plugin_header()
 {
-	apt_use "$stable" deb-src
+	apt_use "$1" deb-src
 	apt_run apt-get source --download-only --tar-only qemu
 	xz -T0 -dc qemu_*.orig.tar.xz |
 		tar -x --wildcards --transform 's|.*/||' '*/qemu-plugin.h'
 	rm qemu_*
+}
+
+fetch_qemu()
+{
+	fetch_plugin_header "$stable"
+}
+
+# It runs from where it is unpacked, with the tool tree's libraries.
+fetch_qemu_new()
+{
+	fetch_plugin_header "$stable-backports"
+	apt_use "$stable-backports"
+	apt_unpack qemu-system-arm qemu-system-common
+	"$top/selftests/vm/enter.sh" usr/bin/qemu-system-aarch64 --version
 }
 
 fetch_dt_schema()
@@ -152,6 +168,7 @@ recipe()
 	guest)		echo "$stable ${guest_packages[*]}" ;;
 	source)		echo "$stable ${source_files[*]}" ;;
 	qemu|dt-schema)	echo "$stable" ;;
+	qemu-new)	echo "$stable-backports" ;;
 	opencsd-old)	echo "$old_opencsd_suite" ;;
 	optimisers)	echo "$stable ${optimiser_packages[*]} $autofdo_gcc_suite" ;;
 	kernel-*)

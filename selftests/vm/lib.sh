@@ -16,3 +16,9 @@ die()
 	echo "${0##*/}: $*" >&2
 	exit 1
 }
+
+# Only QEMU 11 lets the model emulate system registers and firmware calls.
+needs_new_qemu()
+{
+	[[ $1 =~ ^(ete|trbe|sysreg|octeontx2) ]]
+}
