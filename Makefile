@@ -17,6 +17,7 @@ On a Debian or Ubuntu host, fetching what they need:
   make check-full   the same, with the slow kselftests and more kernels
   make bench        measure the module beside the in-tree driver; takes PARTS=
   make fuzz         feed the tool damaged files; takes FUZZ_SECONDS= and FUZZ_SEED=
+  make fvp          build boot images for Arm's FVP; with FVP=, run the kselftests on it
   make lint         checkpatch, shellcheck, sparse, clang-tidy and W=1
   make module       build/KERNEL/coretap.ko; KERNEL= is one of $(kernels)
   make cli          build/host/coretap, which runs on this host as it is
@@ -78,7 +79,7 @@ install: all
 # On a host, from Debian's packages
 
 fetches := $(addprefix fetch-,tools guest source qemu qemu-new dt-schema opencsd-old \
-			      optimisers $(kernels:%=kernel-%))
+			      optimisers tf-a $(kernels:%=kernel-%))
 modules := $(kernels:%=module-%)
 
 .PHONY: $(fetches) $(modules)
@@ -143,7 +144,12 @@ check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old cli-sanitized
 		  kselftest fault-module
 	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh $@
 
-check-full: fetch-optimisers
+check-full: fetch-optimisers fetch-tf-a
+
+.PHONY: fvp
+fvp: fetch-tf-a cli-guest module kselftest
+	+@$(enter) selftests/fvp/images.sh $(KERNEL) $(build)/fvp $(TESTS)
+	@selftests/fvp/run.sh $(build)/fvp
 
 .PHONY: fuzz
 fuzz: cli-sanitized

@@ -92,6 +92,7 @@ host_jobs()
 	local test name
 
 	[ "$target" != check-full ] || job optimisers program selftests/host/optimisers.sh
+	[ "$target" != check-full ] || job fvp program selftests/fvp/check.sh
 	for test in selftests/{vm,run,host}/*_test.sh; do
 		name=${test#selftests/}
 		name=${name%_test.sh}

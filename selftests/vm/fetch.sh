@@ -12,6 +12,7 @@
 #   dt-schema     the device-tree validator, which only backports has
 #   opencsd-old   the oldest OpenCSD that the tool supports
 #   optimisers    BOLT, AutoFDO's converter and a gcc that reads its output
+#   tf-a          the source of Trusted Firmware-A, which Debian does not build for the FVP
 #
 # An item is built under a temporary name and renamed when it is whole, so an
 # interrupted run leaves nothing that a later one would trust.
@@ -160,6 +161,14 @@ fetch_optimisers()
 	fi
 }
 
+fetch_tf_a()
+{
+	apt_use "$stable" deb-src
+	apt_run apt-get source --download-only --tar-only arm-trusted-firmware
+	tar -x --strip-components=1 --no-same-owner -f arm-trusted-firmware_*.orig.tar.*
+	rm arm-trusted-firmware_*
+}
+
 # Prints what decides an item's contents, to tell a stale one from a fresh one.
 recipe()
 {
@@ -169,6 +178,7 @@ recipe()
 	source)		echo "$stable ${source_files[*]}" ;;
 	qemu|dt-schema)	echo "$stable" ;;
 	qemu-new)	echo "$stable-backports" ;;
+	tf-a)		echo "$stable" ;;
 	opencsd-old)	echo "$old_opencsd_suite" ;;
 	optimisers)	echo "$stable ${optimiser_packages[*]} $autofdo_gcc_suite" ;;
 	kernel-*)

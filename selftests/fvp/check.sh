@@ -1,0 +1,181 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# All that can be checked of "make fvp" without the model, bar the schema.
+
+set -uo pipefail
+
+# shellcheck source=selftests/vm/lib.sh
+. "$(dirname "$0")/../vm/lib.sh"
+[ "${CORETAP_ENTERED:-}" = yes ] || exec "$top/selftests/vm/enter.sh" "$0" "$@"
+# shellcheck source=/dev/null
+. "$cache/source/tools/testing/selftests/kselftest/ktap_helpers.sh"
+
+here=$top/selftests/fvp
+out=$top/build/fvp-check
+declare -A start end
+export BOARD=etr-per-core KNOWN=$out/known
+unset FVP FVP_PLUGIN FVP_TIMEOUT
+
+# field FILE OFFSET BYTES: a little-endian number
+field()
+{
+	od -An -j "$2" -N "$3" -t "u$3" "$1" | tr -d ' '
+}
+
+symbol()
+{
+	aarch64-linux-gnu-nm "$out/bl31.elf" | awk -v name="$1" '$3 == name { print "0x" $1 }'
+}
+
+# cells NODE PROPERTY: its pairs of cells, as numbers
+cells()
+{
+	local high low
+
+	fdtget -t u "$out/fvp.dtb" "$1" "$2" | xargs -n 2 | while read -r high low; do
+		echo $((high << 32 | low))
+	done
+}
+
+# Sets start and end for each image, from the command that run.sh prints.
+read_command()
+{
+	local file at
+
+	"$here/run.sh" "$out" > "$out/command" || exit
+	sed -n 's/^\t-C \([^ ]*\).*/\1/p' "$out/command" > "$KNOWN"
+	while read -r file at; do
+		start[$file]=$((at))
+		end[$file]=$((at + $(stat -c %s "$out/$file")))
+	done < <(sed -n 's|^\t--data .*/\(.*\)@\(0x[0-9a-f]*\).*|\1 \2|p' "$out/command")
+	# These two take more memory than their files do.
+	end[Image]=$((start[Image] + $(field "$out/Image" 16 8)))
+	end[bl31.bin]=$((start[bl31.bin] + $(symbol __BL31_END__) - $(symbol __BL31_START__)))
+}
+
+the_missing_model_is_named()
+{
+	grep 'No test was run: the model is missing' "$out/command"
+}
+
+the_cores_reset_into_the_firmware_in_trusted_sram()
+{
+	(($(symbol bl31_entrypoint) == $(symbol __BL31_START__)))
+	(($(grep -c "RVBAR=$(printf '0x%08x' "${start[bl31.bin]}")\$" "$KNOWN") == 4))
+	# The first page is the firmware's mailbox.
+	((start[bl31.bin] >= 0x04001000 && end[bl31.bin] <= 0x04040000))
+	((start[bl31.bin] % 4096 == 0))
+}
+
+the_firmware_hands_over_trace_and_enters_the_kernel()
+{
+	local name
+
+	aarch64-linux-gnu-objdump -d "$out/bl31.elf" > "$out/bl31.s"
+	for name in trbe_enable trf_enable sys_reg_trace_enable_per_world; do
+		grep -E "\\sbl?\\s.*<$name>" "$out/bl31.s"
+	done
+	sed -n '/<plat_get_ns_image_entrypoint>:/,/^$/p' "$out/bl31.s" |
+		grep "#$(printf %#x "${start[Image]}")\\b"
+	sed -n '/<arm_bl31_early_platform_setup>:/,/^$/p' "$out/bl31.s" |
+		grep "#$(printf %#x "${start[fvp.dtb]}")\\b"
+}
+
+# See Documentation/arch/arm64/booting.rst in Linux.
+the_images_follow_the_boot_protocol()
+{
+	(($(field "$out/Image" 56 4) == 0x644d5241))
+	(((start[Image] - $(field "$out/Image" 8 8)) % (2 << 20) == 0))
+	((start[fvp.dtb] % 8 == 0 && end[fvp.dtb] - start[fvp.dtb] <= 2 << 20))
+	[ "$(head -c 6 "$out/initramfs")" = 070701 ]
+	(($(cells /chosen linux,initrd-start) == start[initramfs]))
+	(($(cells /chosen linux,initrd-end) == end[initramfs]))
+}
+
+the_images_are_in_memory_and_apart()
+{
+	local memory image
+
+	mapfile -t memory < <(cells /memory reg)
+	for image in fvp.dtb Image initramfs; do
+		((start[$image] >= memory[0]))
+		memory[1]=$((memory[1] - (end[$image] - memory[0])))
+		memory[0]=${end[$image]}
+		((memory[1] >= 0))
+	done
+}
+
+the_device_tree_has_the_cores_of_the_command()
+{
+	local cores
+
+	cores=$(sed -n 's/^cluster0.NUM_CORES=//p' "$KNOWN")
+	(($(fdtget -l "$out/fvp.dtb" /cpus | grep -c ^cpu@) == cores))
+	(($(fdtget -l "$out/fvp.dtb" / | grep -c ^ete) == cores))
+}
+
+# Those that the manual credits to TF-A's documentation are looked up there.
+each_parameter_has_a_source()
+{
+	local name row
+
+	while IFS='=' read -r name _; do
+		row=$(grep -F "\`\`$(sed -E 's/(cpu|terminal_)[0-3]/\1N/' <<< "$name")\`\`" \
+			"$top/Documentation/fvp.rst")
+		[[ $row != *' TF-A '* ]] || grep -rqF -- "-C $name=" "$cache/tf-a/docs/plat/arm/fvp"
+	done < "$KNOWN"
+}
+
+# refused REGEX VARIABLE=VALUE...
+refused()
+{
+	if env "${@:2}" "$here/run.sh" "$out" 2> "$out/errors"; then
+		return 1
+	fi
+	grep -E "$1" "$out/errors"
+}
+
+a_wrong_model_is_refused()
+{
+	refused 'is not a program' FVP="$out/nothing"
+	refused 'is not a file' FVP_PLUGIN="$out/nothing"
+	refused 'takes seconds' FVP_TIMEOUT=soon
+	grep -v has_trbe "$KNOWN" > "$out/fewer"
+	refused 'lacks: cluster0.has_trbe$' FVP="$here/stand-in.sh" KNOWN="$out/fewer"
+	refused 'no result after 1 seconds' FVP="$here/stand-in.sh" FVP_TIMEOUT=1
+}
+
+the_kernel_and_initramfs_run_the_kselftests_in_qemu()
+{
+	FVP=$here/stand-in.sh FVP_TIMEOUT=900 "$here/run.sh" "$out" > "$out/tally"
+	grep -x '[1-9][0-9]* passed, 0 failed, 0 skipped' "$out/tally"
+}
+
+cases=(
+	the_missing_model_is_named
+	the_cores_reset_into_the_firmware_in_trusted_sram
+	the_firmware_hands_over_trace_and_enters_the_kernel
+	the_images_follow_the_boot_protocol
+	the_images_are_in_memory_and_apart
+	the_device_tree_has_the_cores_of_the_command
+	each_parameter_has_a_source
+	a_wrong_model_is_refused
+	the_kernel_and_initramfs_run_the_kselftests_in_qemu
+)
+
+"$here/images.sh" "${KERNEL:-6.12}" "$out" module.sh || exit
+read_command
+ktap_print_header
+ktap_set_plan ${#cases[@]}
+for name in "${cases[@]}"; do
+	# Not an "if": that would switch errexit off inside the subshell.
+	(set -ex; "$name") &> "$out/case.log"
+	status=$?
+	if ((status == 0)); then
+		ktap_test_pass "$name"
+	else
+		tail -n 15 "$out/case.log" | sed 's/^/# /'
+		ktap_test_fail "$name"
+	fi
+done
+ktap_finished
