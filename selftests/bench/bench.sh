@@ -22,7 +22,8 @@ shopt -s inherit_errexit nullglob
 kernel=${KERNEL:-7.3}
 work=$top/build/bench/results
 coretap=$top/build/host/coretap
-read -r -a private_boards <<< "${BENCH_BOARDS:-etr-per-core etf-per-core mixed}"
+all_boards='etr-per-core etf-per-core mixed ete-trbe ete-etf-etr octeontx2-early'
+read -r -a private_boards <<< "${BENCH_BOARDS:-$all_boards}"
 snapshot_ring=1048576
 
 # report FILE: coretap's account of a recording, as JSON
@@ -110,6 +111,8 @@ for part; do
 	esac
 	for board in "${boards[@]}"; do
 		for driver in ${BENCH_DRIVERS:-coretap in-tree}; do
+			# These are measured with coretap alone.
+			[[ $driver = coretap || $board != @(ete-etf-etr|octeontx2*) ]] || continue
 			while (($(jobs -pr | wc -l) >= ${CORETAP_JOBS:-$(nproc)})); do
 				wait -n || true
 			done

@@ -142,6 +142,7 @@ if [ "$driver" = coretap ]; then
 	insmod "$CORETAP_KO"
 else
 	modprobe -a coresight_tmc coresight_etm4x
+	[[ $board != *trbe* ]] || modprobe coresight_trbe
 	# It would hand one ETR's scatter-gather tables to another that has none.
 	for file in /sys/bus/coresight/devices/*/buf_mode_preferred; do
 		[ ! -e "$file" ] || echo flat > "$file"

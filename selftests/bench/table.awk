@@ -12,6 +12,9 @@ function cell(driver, key, format)
 function is_met(target, ours, ratio,    words, figure)
 {
 	split(target, words, " ")
+	# Beside nothing at all, any figure is at least as much.
+	if (words[1] == ">=" && words[2] ~ /x$/ && ours && !ratio)
+		return 1
 	figure = words[2] ~ /x$/ ? ratio : ours
 	if (words[1] == "<")
 		return figure < words[2] + 0
@@ -27,7 +30,7 @@ function row(key, label, format, target,    ours, theirs, ratio, verdict)
 	if (!(("coretap", key) in value))
 		return
 	if (title != "")
-		printf "\n%-44s %10s %10s %8s  %s\n", title, "in-tree", "coretap", "ratio", "target"
+		printf "\n%-50s %10s %10s %8s  %s\n", title, "in-tree", "coretap", "ratio", "target"
 	title = ""
 
 	ours = value["coretap", key]
@@ -37,14 +40,14 @@ function row(key, label, format, target,    ours, theirs, ratio, verdict)
 		verdict = "  MISSED"
 		missed++
 	}
-	printf "  %-42s %10s %10s %8s  %s%s\n", label, cell("in-tree", key, format),
+	printf "  %-48s %10s %10s %8s  %s%s\n", label, cell("in-tree", key, format),
 	       cell("coretap", key, format), theirs ? sprintf("%.3g", ratio) : "-",
 	       target, verdict
 }
 
-function board_rows(prefix, format, target,    names, nr, i, board)
+function board_rows(list, prefix, format, target,    names, nr, i, board)
 {
-	nr = split(boards, names, " ")
+	nr = split(list, names, " ")
 	for (i = 1; i <= nr; i++) {
 		board = names[i]
 		row(prefix board "-steady-thread", board ", steady, perf --per-thread", format, target)
@@ -59,11 +62,15 @@ function board_rows(prefix, format, target,    names, nr, i, board)
 
 END {
 	title = "Calls decoded"
-	board_rows("", "%.4f%%", "= 100")
+	board_rows(boards, "", "%.4f%%", "= 100")
+	title = "Calls decoded from a TRBE, beside the in-tree one"
+	if (("in-tree", "ete-trbe-steady-thread") in value ||
+	    ("in-tree", "ete-trbe-tool-steady") in value)
+		board_rows("ete-trbe", "", "%.4f%%", ">= 1x")
 	title = "Run time over that without trace"
-	board_rows("slowdown-", "%.2f", "")
+	board_rows(boards, "slowdown-", "%.2f", "")
 	title = "Peak memory of the recorder, MiB"
-	board_rows("memory-", "%.1f", "")
+	board_rows(boards, "memory-", "%.1f", "")
 
 	title = "Files and rings"
 	row("copied", "share of a long trace that is copied", "%.2f%%", "< 1")

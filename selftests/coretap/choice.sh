@@ -11,7 +11,7 @@ need_two_sinks()
 	find_sinks
 	cpu=${cpus[-1]}
 	far=${sinks[cpu]}
-	route=$(< "$devices/etm$cpu/route")
+	route=$(< "$pmu/cpu$cpu/route")
 	[[ $route =~ (tmc_etf[0-9]+)\  ]] || skip "needs an ETF on the way to another sink"
 	near=${BASH_REMATCH[1]}
 }
@@ -33,23 +33,23 @@ default_sink_moves_the_route_and_the_trace()
 {
 	need_two_sinks
 	taskset -p -c "$cpu" $BASHPID
-	set_knob "$devices/etm$cpu/default_sink" "$near"
-	expect_file "$devices/etm$cpu/default_sink" "$near"
-	expect_file "$devices/etm$cpu/route" "${route%%" $near "*} $near"
+	set_knob "$pmu/cpu$cpu/default_sink" "$near"
+	expect_file "$pmu/cpu$cpu/default_sink" "$near"
+	expect_file "$pmu/cpu$cpu/route" "${route%%" $near "*} $near"
 	expect_equal "sink of another CPU" "$(sink_of "${cpus[0]}")" "${sinks[cpus[0]]}"
 	expect_trace_in "$near" "$far"
 
 	event=cs_etm/@$far/u expect_trace_in "$far" "$near"
 
-	write_file "$devices/etm$cpu/default_sink" ''
-	expect_file "$devices/etm$cpu/route" "$route"
+	write_file "$pmu/cpu$cpu/default_sink" ''
+	expect_file "$pmu/cpu$cpu/route" "$route"
 }
 
 # One CPU then needs the ETF as a sink, and the others may need it as a link.
 cpus_with_different_defaults_keep_every_call()
 {
 	need_two_sinks
-	set_knob "$devices/etm$cpu/default_sink" "$near"
+	set_knob "$pmu/cpu$cpu/default_sink" "$near"
 	expect_whole_tour per-thread
 }
 

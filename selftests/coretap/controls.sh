@@ -233,7 +233,7 @@ overflows_are_counted_apart()
 
 	need_model
 	load_coretap
-	unit=$(model_name "etm${cpus[0]}")
+	unit=$(model_name "$(unit_of "${cpus[0]}")")
 	before=$(model_state "$unit" overflows)
 	boardctl fault "$unit" overflow
 	at_exit boardctl fault "$unit" overflow off

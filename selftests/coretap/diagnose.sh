@@ -19,6 +19,7 @@ user_trace_is_sound()
 
 	load_coretap
 	etrs=("$pmu/sinks/tmc_etr"*)
+	[ -e "${etrs[-1]}" ] || etrs=("$(sink_of "${cpus[-1]}")")
 	for event in cs_etm//u "cs_etm/@${etrs[-1]##*/},cycacc,retstack/u"; do
 		record_steps perf.data per-cpu "${tour[@]}"
 		expect_sound
@@ -45,7 +46,7 @@ a_snapshot_is_sound()
 an_overflow_is_named()
 {
 	load_coretap
-	inject "etm${cpus[0]}" overflow
+	inject "$(unit_of "${cpus[0]}")" overflow
 	record_steps perf.data per-thread "cpu=${cpus[0]}" wander=2000
 	expect_refusal '' sh -c 'coretap check --json >&2'
 	expect_equal causes "$(grep -o '"cause": "[^"]*"' errors)" '"cause": "overflow"'

@@ -19,26 +19,27 @@ each_sink_holds_only_its_own_cpu()
 	need_private_sinks
 	for cpu in "${cpus[@]}"; do
 		enable_sink "${sinks[cpu]}"
-		set_knob "$devices/etm$cpu/mode" "$mode_user_only"
+		set_knob "$pmu/cpu$cpu/mode" "$mode_user_only"
 		at_exit disable_source "$cpu"
 	done
 
 	# The workload turns the sources on and off, to keep the dumps short.
 	for ((i = ${#cpus[@]} - 1; i >= 0; i--)); do
-		work+=("on=$devices/etm${cpus[i]}/enable_source")
+		work+=("on=$pmu/cpu${cpus[i]}/enable_source")
 	done
 	for cpu in "${cpus[@]}"; do
 		work+=("cpu=$cpu" "tick=$((100 + cpu))")
 	done
 	for cpu in "${cpus[@]}"; do
-		work+=("off=$devices/etm$cpu/enable_source")
+		work+=("off=$pmu/cpu$cpu/enable_source")
 	done
 	"$steps" "${work[@]}"
 
 	for cpu in "${cpus[@]}"; do
 		expect_dump "$cpu" "${sinks[cpu]}" $((100 + cpu))
+		! is_raw "${sinks[cpu]}" || continue
 		expect_equal "trace IDs in /dev/${sinks[cpu]}" "$(trace_ids)" \
-			"$(< "$devices/etm$cpu/mgmt/trctraceid")"
+			"$(< "$pmu/cpu$cpu/mgmt/trctraceid")"
 	done
 }
 
@@ -73,7 +74,7 @@ a_full_sink_keeps_the_newest_trace()
 	local size wraps
 
 	use_last_cpu
-	[[ $sink != tmc_etr* ]] || set_knob "$devices/$sink/buffer_size" 0x4000
+	[[ $sink == tmc_et[fb]* ]] || set_knob "$devices/$sink/buffer_size" 0x4000
 	size=$(($(< "$devices/$sink/buffer_size")))
 	wraps=$(counter "$sink" gaps_wrap)
 	enable_sink "$sink"
@@ -94,11 +95,11 @@ a_sink_out_of_reach_is_refused()
 	other=${sinks[cpus[0]]}
 	enable_sink "$other"
 	mark_log
-	expect_bad_write "$devices/etm$cpu/enable_source" 1 'No such device or address'
-	expect_file "$devices/etm$cpu/enable_source" 0
-	expect_log "etm$cpu reaches no sink"
-	expect_bad_write "$devices/etm$cpu/default_sink" "$other" 'No such device or address'
-	expect_file "$devices/etm$cpu/default_sink" ''
+	expect_bad_write "$pmu/cpu$cpu/enable_source" 1 'No such device or address'
+	expect_file "$pmu/cpu$cpu/enable_source" 0
+	expect_log "$(unit_of "$cpu") reaches no sink"
+	expect_bad_write "$pmu/cpu$cpu/default_sink" "$other" 'No such device or address'
+	expect_file "$pmu/cpu$cpu/default_sink" ''
 }
 
 a_sink_in_use_stays_enabled()

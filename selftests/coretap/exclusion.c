@@ -47,11 +47,16 @@ static int set(const char *device, const char *file, long long value)
 
 FIXTURE_SETUP(users)
 {
+	char path[PATH_MAX];
+
 	self->attr = user_trace(_metadata);
 	self->cpu = next_cpu(next_cpu(-1));
 	if (self->cpu < 0 || !find_sink(self->cpu, self->sink))
 		SKIP(return, "needs a second CPU, with a route");
 	snprintf(self->unit, sizeof(self->unit), "etm%d", self->cpu);
+	snprintf(path, sizeof(path), DEVICES "/%s", self->unit);
+	if (access(path, F_OK))
+		snprintf(self->unit, sizeof(self->unit), "ete%d", self->cpu);
 	self->old_mode = get(self->unit, "mode");
 
 	ASSERT_EQ(set(self->unit, "mode", MODE), 0);

@@ -12,7 +12,7 @@ pick()
 	need_model
 	need_private_sinks
 	cpu=${cpus[1]}
-	device=etm$cpu
+	device=$(unit_of "$cpu")
 	[ "$1" = unit ] || device=${sinks[cpu]}
 	part=$(model_name "$device")
 	at_exit load_coretap
@@ -53,14 +53,14 @@ expect_cpu_refused()
 	expect_open_refused "$cpu" "$1"
 	expect_log "coretap: perf: CPU$cpu $2"
 	write_file "$devices/${sinks[cpu]}/enable_sink" 1
-	expect_bad_write "$devices/etm$cpu/enable_source" 1 "$1"
+	expect_bad_write "$pmu/cpu$cpu/enable_source" 1 "$1"
 }
 
 forbidden_trace_is_refused_with_that_reason()
 {
 	pick unit
 	load_with forbidden
-	expect_file "$devices/etm$cpu/status" forbidden
+	expect_file "$pmu/cpu$cpu/status" forbidden
 	expect_cpu_refused 'No such device or address' 'cannot trace: .*forbidden.*AUTHSTATUS'
 	expect_the_others_to_trace
 }
@@ -74,13 +74,13 @@ a_debugger_keeps_its_claim()
 	load_with debugger
 	claim=$(model_state "$part" claim)
 	expect_above "claim tags" "$claim" 0
-	expect_file "$devices/etm$cpu/status" claimed
+	expect_file "$pmu/cpu$cpu/status" claimed
 	expect_cpu_refused busy "cannot trace: $device is claimed by an external debugger"
 	expect_the_others_to_trace
 	expect_equal "claim tags" "$(model_state "$part" claim)" "$claim"
 
 	boardctl fault "$part" debugger off
-	expect_file "$devices/etm$cpu/status" ready
+	expect_file "$pmu/cpu$cpu/status" ready
 	expect_whole_tour per-thread
 }
 
@@ -90,7 +90,7 @@ what_a_warm_boot_left_running_is_taken_over()
 
 	pick unit
 	for cpu in "${cpus[@]}"; do
-		parts+=("$(model_name "${sinks[cpu]}")" "$(model_name "etm$cpu")")
+		parts+=("$(model_name "${sinks[cpu]}")" "$(model_name "$(unit_of "$cpu")")")
 	done
 	rmmod coretap
 	for part in "${parts[@]}"; do
@@ -113,14 +113,14 @@ probe_unlocks_a_unit_before_it_reads()
 	local id online
 
 	pick unit
-	id=$(< "$devices/etm$cpu/trcidr/trcidr1")
+	id=$(< "$pmu/cpu$cpu/trcidr/trcidr1")
 	online=/sys/devices/system/cpu/cpu$cpu/online
 	rmmod coretap
 	"$steps" "off=$online" "on=$online"
 	expect_equal "$part is locked" "$(model_state "$part" locked)" 1
 	load_coretap
-	expect_file "$devices/etm$cpu/trcidr/trcidr1" "$id"
-	expect_file "$devices/etm$cpu/status" ready
+	expect_file "$pmu/cpu$cpu/trcidr/trcidr1" "$id"
+	expect_file "$pmu/cpu$cpu/status" ready
 }
 
 # stuck_at_load unit|sink REGISTER
@@ -130,7 +130,7 @@ stuck_at_load()
 	load_with stuck
 	expect_log "$device is stuck: timed out waiting for $2"
 	[ "$1" = sink ] || expect_log "CPU$cpu: $device is stuck"
-	[ "$(< "$devices/etm$cpu/status")" != ready ] || fail "CPU$cpu is said to be ready"
+	[ "$(< "$pmu/cpu$cpu/status")" != ready ] || fail "CPU$cpu is said to be ready"
 	expect_the_others_to_trace
 }
 

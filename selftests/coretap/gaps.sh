@@ -6,14 +6,14 @@
 # first from INDEX on, that has such a sink to itself.
 use_sink()
 {
-	local kind=etr
+	local pattern='tmc_etr*|trbe*' kind='an ETR or a TRBE'
 
 	need_private_sinks
-	[ "$1" != etf ] || kind=etf
+	[ "$1" != etf ] || pattern='tmc_etf*' kind='an ETF'
 	for cpu in "${cpus[@]:${2:-0}}" ''; do
-		[ -n "$cpu" ] || skip "needs a CPU with an ${kind^^} of its own"
+		[ -n "$cpu" ] || skip "needs a CPU with $kind of its own"
 		sink=${sinks[cpu]}
-		[[ $sink != tmc_$kind* ]] || break
+		[[ $sink != @($pattern) ]] || break
 	done
 	[ "$1" != copied ] || tune in_place 0
 }

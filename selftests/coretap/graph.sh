@@ -29,7 +29,7 @@ the_loose_end_and_the_loop_are_logged_at_load()
 	load_coretap
 	expect_log 'is dangling'
 	expect_log '(funnel|replicator)[0-9]+ closes a cycle'
-	expect_file "$devices/etm$lost/status" no-route
+	expect_file "$pmu/cpu$lost/status" no-route
 }
 
 the_other_cpus_keep_every_call()
@@ -47,7 +47,7 @@ the_cpu_alone_is_refused_with_the_cause()
 	expect_open_refused "$lost" 'No such device or address'
 	expect_log "coretap: perf: CPU$lost has no route"
 	enable_sink "$(sink_of "${routed[0]}")"
-	expect_bad_write "$devices/etm$lost/enable_source" 1 'No such device or address'
+	expect_bad_write "$pmu/cpu$lost/enable_source" 1 'No such device or address'
 }
 
 a_task_that_starts_out_of_reach_is_traced_later()
@@ -56,7 +56,7 @@ a_task_that_starts_out_of_reach_is_traced_later()
 
 	need_a_cpu_without_a_route
 	cpu=${routed[1]:-${routed[0]}}
-	visits=$(counter "etm$lost" gaps_no_route)
+	visits=$(counter "$(unit_of "$lost")" gaps_no_route)
 	taskset -p -c "$lost" $BASHPID
 	hide_kernel_symbols
 	mark_log
@@ -64,7 +64,7 @@ a_task_that_starts_out_of_reach_is_traced_later()
 	record_steps later.data per-thread tick=300 "cpu=$cpu" tick=500
 
 	expect_log "coretap: perf: CPU$lost has no route"
-	expect_above gaps_no_route "$(counter "etm$lost" gaps_no_route)" "$visits"
+	expect_above gaps_no_route "$(counter "$(unit_of "$lost")" gaps_no_route)" "$visits"
 	expect_calls perf later.data 500
 	coretap report -i later.data --json > report.json
 	expect_match '"gaps": *[1-9]' report.json

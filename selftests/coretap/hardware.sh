@@ -4,6 +4,27 @@
 
 mode_user_only=0x40000000
 
+# unit_of CPU: the name of its trace unit, etmN or eteN.
+unit_of()
+{
+	local path
+
+	path=$(readlink "$pmu/cpu$1") || fail "CPU$1 has no trace unit"
+	echo "${path##*/}"
+}
+
+# midr CPU
+midr()
+{
+	echo "$(< "/sys/devices/system/cpu/cpu$1/regs/identification/midr_el1")"
+}
+
+# is_raw SINK: its trace has no formatter frames.
+is_raw()
+{
+	[[ $1 == trbe* || $(< "$devices/$1/quirks") == *no-formatter* ]]
+}
+
 sink_of()
 {
 	local route
@@ -113,13 +134,13 @@ enable_sink()
 # enable_source CPU: trace its user space without perf, until the case ends.
 enable_source()
 {
-	set_knob "$devices/etm$1/mode" "$mode_user_only"
-	set_knob "$devices/etm$1/enable_source" 1
+	set_knob "$pmu/cpu$1/mode" "$mode_user_only"
+	set_knob "$pmu/cpu$1/enable_source" 1
 }
 
 disable_source()
 {
-	write_file "$devices/etm$1/enable_source" 0
+	write_file "$pmu/cpu$1/enable_source" 0
 }
 
 # Keeps this shell off the CPUs that it traces without perf, bar the first.

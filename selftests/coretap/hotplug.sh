@@ -10,13 +10,13 @@
 expect_a_wipe()
 {
 	boardctl present 2> /dev/null || return 0
-	unit=$(model_name "etm$cpu")
+	unit=$(model_name "$(unit_of "$cpu")")
 	at_exit was_wiped "$(model_state "$unit" wipes)"
 }
 
 was_wiped()
 {
-	expect_above "wipes of etm$cpu" "$(model_state "$unit" wipes)" "$1"
+	expect_above "wipes of $(unit_of "$cpu")" "$(model_state "$unit" wipes)" "$1"
 }
 
 cycle()
@@ -58,15 +58,15 @@ a_cpu_that_was_offline_at_load_traces()
 
 	need_hotplug
 	expect_a_wipe
-	id=$(< "$devices/etm$cpu/trcidr/trcidr1")
+	id=$(< "$pmu/cpu$cpu/trcidr/trcidr1")
 	displace_coretap
 	write_file "$online" 0
 	load_coretap
-	expect_file "$devices/etm$cpu/status" offline
+	expect_file "$pmu/cpu$cpu/status" offline
 
 	write_file "$online" 1
-	expect_file "$devices/etm$cpu/status" ready
-	expect_file "$devices/etm$cpu/trcidr/trcidr1" "$id"
+	expect_file "$pmu/cpu$cpu/status" ready
+	expect_file "$pmu/cpu$cpu/trcidr/trcidr1" "$id"
 	expect_whole_tour per-cpu
 }
 

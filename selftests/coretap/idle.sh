@@ -27,7 +27,7 @@ prepare()
 		for ((round = 0; round < rounds; round++)); do
 			work+=(sleep=5 "tick=$((calls_per_cpu / rounds))")
 		done
-		parts+=("etm$cpu" "${sinks[cpu]}")
+		parts+=("$(unit_of "$cpu")" "${sinks[cpu]}")
 	done
 
 	for device in "${parts[@]}"; do

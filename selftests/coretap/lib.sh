@@ -291,8 +291,8 @@ every_call()
 	hide_kernel_symbols
 	if [ "$3" = named ]; then
 		events=()
-		for kind in etr etf etb; do
-			sinks=("$pmu/sinks/tmc_$kind"*)
+		for kind in tmc_etr tmc_etf tmc_etb trbe; do
+			sinks=("$pmu/sinks/$kind"*)
 			[ ! -e "${sinks[-1]}" ] || events+=("cs_etm/@${sinks[-1]##*/}/u")
 		done
 		expect_above "kinds of sink" ${#events[@]} 0

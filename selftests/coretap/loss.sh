@@ -63,8 +63,8 @@ a_fifo_overflow()
 	local unit overflows
 
 	use_sink "$@"
-	inject "etm$cpu" overflow
-	unit=$(model_name "etm$cpu")
+	inject "$(unit_of "$cpu")" overflow
+	unit=$(model_name "$(unit_of "$cpu")")
 	overflows=$(model_state "$unit" overflows)
 	with_truth record_on_cpu 32K -- wander=2000
 	overflows=$(($(model_state "$unit" overflows) - overflows))

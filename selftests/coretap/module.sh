@@ -17,7 +17,7 @@ every_cpu_has_a_route()
 
 	for cpu in "${cpus[@]}"; do
 		expect_equal "status of CPU$cpu" "$(< "$pmu/cpu$cpu/status")" ready
-		expect_match "^etm$cpu " "$pmu/cpu$cpu/route"
+		expect_match "^$(unit_of "$cpu") " "$pmu/cpu$cpu/route"
 		sink=$(sink_of "$cpu")
 		expect_match '^0x[0-9a-f]+$' "$pmu/sinks/$sink"
 	done
@@ -29,7 +29,7 @@ status_names_the_sinks()
 
 	coretap status > status.out
 	for cpu in "${cpus[@]}"; do
-		expect_match "\\betm$cpu\\b.*\\b$(sink_of "$cpu")\\b" status.out
+		expect_match "\\b$(unit_of "$cpu")\\b.*\\b$(sink_of "$cpu")\\b" status.out
 	done
 }
 

@@ -32,8 +32,9 @@ only_the_sink_in_use_counts_trace()
 	bytes=$(($(counter "$sink" bytes) - bytes))
 	drains=$(($(counter "$sink" drains) - drains))
 	expect_above drains "$drains" 0
-	# Each record ends in a null frame, which is not trace.
-	expect_match "\"trace_bytes\": *$((bytes + 16 * drains))\\b" report.json
+	# Each framed record ends in a null frame, which is not trace.
+	is_raw "$sink" || bytes=$((bytes + 16 * drains))
+	expect_match "\"trace_bytes\": *$bytes\\b" report.json
 	expect_equal gaps "$(counter "$sink" gaps)" "$gaps"
 	expect_equal "bytes of $other" "$(counter "$other" bytes)" "$idle"
 }

@@ -19,8 +19,8 @@ fault_is_named()
 {
 	need_model
 	pick_last
-	boardctl fault "$devices/etm$last" "$1"
-	at_exit boardctl fault "$devices/etm$last" "$1" off
+	boardctl fault "$pmu/cpu$last" "$1"
+	at_exit boardctl fault "$pmu/cpu$last" "$1" off
 
 	coretap status > status.out
 	expect_match "^CPU$last +cannot trace: .*$2" status.out
@@ -41,11 +41,11 @@ capture_without_perf_is_named()
 {
 	pick_last
 	set_knob "$devices/$(sink_of "$last")/enable_sink" 1
-	set_knob "$devices/etm$last/mode" 0x40000000
-	set_knob "$devices/etm$last/enable_source" 1
+	set_knob "$pmu/cpu$last/mode" 0x40000000
+	set_knob "$pmu/cpu$last/enable_source" 1
 
 	coretap status > status.out || true
-	expect_match "^CPU$last +cannot trace: a capture without perf.*etm$last/enable" status.out
+	expect_match "^CPU$last +cannot trace: a capture without perf.*et[me]$last/enable" status.out
 	expect_refusal 'capture without perf' coretap record -o no.data -C "$last" -- true
 	expect_refusal 'capture without perf' coretap record -o no.data --per-thread -- true
 }
@@ -95,7 +95,7 @@ graph_has_every_route()
 
 	coretap status --dot > graph.dot
 	for cpu in "${cpus[@]}"; do
-		expect_match "\"etm$cpu\" -> .*bold" graph.dot
+		expect_match "\"$(unit_of "$cpu")\" -> .*bold" graph.dot
 		expect_match "> \"$(sink_of "$cpu")\" .*bold" graph.dot
 	done
 }

@@ -47,12 +47,14 @@ routes_follow_the_connections()
 
 	load_coretap
 	for cpu in "${cpus[@]}"; do
-		[ "$pmu/cpu$cpu" -ef "$devices/etm$cpu" ] || fail "cpu$cpu is not etm$cpu"
-		expect_file "$devices/etm$cpu/cpu" "$cpu"
-		read -r -a route < "$devices/etm$cpu/route"
+		[ "$pmu/cpu$cpu" -ef "$devices/etm$cpu" ] ||
+			[ "$pmu/cpu$cpu" -ef "$devices/ete$cpu" ] ||
+			fail "cpu$cpu is neither etm$cpu nor ete$cpu"
+		expect_file "$pmu/cpu$cpu/cpu" "$cpu"
+		read -r -a route < "$pmu/cpu$cpu/route"
 		((${#route[@]})) || continue
 
-		expect_equal "start of the route" "${route[0]}" "etm$cpu"
+		expect_equal "start of the route" "${route[0]}" "$(unit_of "$cpu")"
 		for ((i = 1; i < ${#route[@]}; i++)); do
 			links_to "${route[i - 1]}" out "${route[i]}" ||
 				fail "${route[i - 1]} does not lead to ${route[i]}"
@@ -65,23 +67,25 @@ routes_follow_the_connections()
 
 sinks_have_their_registers_and_an_empty_node()
 {
-	local path register
+	local path register nodes=()
 
 	load_coretap
 	for path in "$pmu"/sinks/*; do
+		nodes+=("/dev/${path##*/}")
+		[ -c "${nodes[-1]}" ] || fail "there is no ${nodes[-1]}"
+		[[ $path == */tmc_* ]] || continue
 		for register in rsz sts rrp rwp ctl ffsr ffcr mode devid; do
 			[[ $(< "$devices/${path##*/}/mgmt/$register") == 0x* ]] ||
 				fail "${path##*/} does not show $register"
 		done
 		expect_file "$devices/${path##*/}/mgmt/ctl" 0x0
-		[ -c "/dev/${path##*/}" ] || fail "there is no /dev/${path##*/}"
 	done
 
 	# 10 is the misc major, which has too few minors for a large machine.
-	! stat -c %t /dev/tmc_* | grep -qx a || fail "a sink is a misc device"
+	! stat -c %t "${nodes[@]}" | grep -qx a || fail "a sink is a misc device"
 	displace_coretap
 	load_coretap
-	expect_equal "bytes before any capture" "$(cat /dev/tmc_* | wc -c)" 0
+	expect_equal "bytes before any capture" "$(cat "${nodes[@]}" | wc -c)" 0
 }
 
 bad_writes_change_nothing()
@@ -114,7 +118,7 @@ bad_writes_change_nothing()
 		reader_wait_ms)
 			bad+=('' 10001 1.5 0x100000001) ;;
 		default_sink)
-			bad+=(tmc_etr tmc_etr99999 "etm${cpus[0]}" tpiu0) ;;
+			bad+=(tmc_etr tmc_etr99999 "$(unit_of "${cpus[0]}")" tpiu0) ;;
 		esac
 
 		before=$(< "$file")

@@ -47,7 +47,7 @@ a_burst_after_a_quiet_phase()
 hardware_that_is_slow_to_answer()
 {
 	use_sink "$@"
-	inject "etm$cpu" slow
+	inject "$(unit_of "$cpu")" slow
 	inject "$sink" slow
 	record_on_cpu ${ring_kib}K -- wander=10000 sleep=1 wander=10000
 	expect_whole 3 20000 0

@@ -78,6 +78,18 @@ each_obstacle_has_its_remedy()
 	says out '^CPU1 +cannot trace: no trace unit.*device tree or ACPI'
 }
 
+a_refused_sink_has_its_reason()
+{
+	board
+	put $devices/tmc_etr0/refusal ''
+	put $devices/trbe2/refusal 'is owned by a higher exception level'
+	run 0 status
+	says out '^Unused: trbe2 is owned by a higher exception level$'
+	same "$(grep -c ^Unused out)" 1
+	run 0 status --dot
+	says out 'trbe2 \(refused\).*red'
+}
+
 none_can_trace()
 {
 	board
@@ -159,6 +171,7 @@ graph()
 run_cases \
 	routes \
 	each_obstacle_has_its_remedy \
+	a_refused_sink_has_its_reason \
 	none_can_trace \
 	capture_without_perf_holds_its_sink \
 	in_tree_modules \

@@ -14,7 +14,7 @@
 static const char help[] =
 	"usage: coretap status [--dot]\n\n"
 	"Show the route from each CPU's trace unit to its sink, or why the CPU cannot\n"
-	"trace. The exit status is 1 if none can.\n\n"
+	"trace, and why any sink is refused. The exit status is 1 if no CPU can trace.\n\n"
 	"      --dot              print the graph for Graphviz; default routes are bold\n";
 
 static bool bus_has_unit(const char *bus)
@@ -27,6 +27,7 @@ static bool bus_has_unit(const char *bus)
 		struct line kind = read_line("/sys/bus/%s/devices/%s/of_node/compatible",
 					     bus, name);
 
+		/* The binding for system registers only adds a suffix. */
 		found = !strncmp(kind.text, DT_ETM4, strlen(DT_ETM4)) ||
 			!strcmp(kind.text, DT_ETE) || !strncmp(name, ACPI_ETM4, strlen(ACPI_ETM4));
 	}
@@ -42,7 +43,8 @@ static void print_firmware(void)
 	if (bus_has_unit("amba") || bus_has_unit("platform") || bus_has_unit("acpi"))
 		return;
 	if (read_line("/sys/firmware/devicetree/base/compatible").found)
-		lack = "the device tree describes no trace unit (" DT_ETM4 ") that is enabled";
+		lack = "the device tree describes no trace unit (" DT_ETM4 ",\n"
+		       "        " DT_ETM4 "-sysreg or " DT_ETE ") that is enabled";
 	else if (read_line("/sys/firmware/acpi/pm_profile").found)
 		lack = "the ACPI tables describe no trace unit (" ACPI_ETM4 ")";
 	printf("Firmware: %s;\n"
@@ -100,6 +102,25 @@ static bool print_cpu(u32 cpu, const struct cpus *manual_sources)
 	return !obstacle;
 }
 
+/* The driver words the reason, to follow the sink's name. */
+static void print_refusals(void)
+{
+	struct names devices = read_directory(DEVICES_DIR);
+
+	for (size_t i = 0; i < devices.count; i++) {
+		struct line reason = read_line(DEVICES_DIR "/%s/refusal", devices.all[i]);
+
+		if (!reason.text[0])
+			continue;
+		fputs("Unused: ", stdout);
+		print_text(stdout, devices.all[i]);
+		putchar(' ');
+		print_text(stdout, reason.text);
+		putchar('\n');
+	}
+	names_free(&devices);
+}
+
 /* Returns whether any can trace. */
 static bool print_cpus(void)
 {
@@ -111,6 +132,7 @@ static bool print_cpus(void)
 	print_text(stdout, sinks);
 	putchar('\n');
 	free(sinks);
+	print_refusals();
 
 	cpus_read(&present, "present");
 	pmu_manual_sources(&manual_sources);

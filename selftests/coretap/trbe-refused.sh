@@ -1,0 +1,101 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A TRBE that cannot be used safely is refused with the reason, and its CPU takes
+# another sink.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# Sets cpu to the last one.
+need_a_trbe_and_an_etr()
+{
+	find_sinks
+	cpu=${cpus[-1]}
+	[[ -e $devices/trbe$cpu && -e $devices/tmc_etr0 ]] || skip "needs a TRBE and an ETR"
+}
+
+# reload [COMMAND...]: runs the command while the module is out.
+reload()
+{
+	rmmod coretap
+	"$@"
+	load_coretap
+}
+
+# expect_fallback CPU REGEX
+expect_fallback()
+{
+	expect_match "$2" "$devices/trbe$1/refusal"
+	expect_log "trbe$1 .*$2"
+	coretap status > status.out
+	expect_match "^Unused: trbe$1 .*$2" status.out
+	expect_match "^CPU$1 +ready .* tmc_et[rf][0-9]+\$" status.out
+}
+
+# all_fall_back REGEX
+all_fall_back()
+{
+	mark_log
+	reload
+	for cpu in "${cpus[@]}"; do
+		expect_fallback "$cpu" "$1"
+	done
+	expect_whole_tour per-thread
+	expect_whole_tour per-cpu
+}
+
+kpti_rules_it_out()
+{
+	need_a_trbe_and_an_etr
+	grep -qw kpti=1 /proc/cmdline || skip "needs kpti=1"
+	all_fall_back 'KPTI.*kpti=0'
+}
+
+an_early_cortex_a510_rules_it_out()
+{
+	need_a_trbe_and_an_etr
+	(($(midr "$cpu") >> 1 == 0x410fd460 >> 1)) || skip "needs a Cortex-A510 r0p0 or r0p1"
+	all_fall_back 'erratum 1902691'
+}
+
+# The model ends the run if the driver then touches that TRBE.
+lose_the_last_trbe()
+{
+	local part
+
+	need_model
+	need_a_trbe_and_an_etr
+	[ "${sinks[cpu]}" = "trbe$cpu" ] || skip "needs a TRBE that can be used"
+	part=$(model_name "trbe$cpu")
+	mark_log
+	at_exit reload boardctl fault "$part" owned off
+	reload boardctl fault "$part" owned
+}
+
+a_higher_level_keeps_its_trbe()
+{
+	lose_the_last_trbe
+	expect_fallback "$cpu" 'owned by a higher exception level'
+	expect_equal "sink of another CPU" "$(sink_of "${cpus[0]}")" "trbe${cpus[0]}"
+}
+
+# raw_and_framed_cpus_keep_every_call per-thread|per-cpu
+# A ring for each CPU holds either; one ring for all holds what all can give.
+raw_and_framed_cpus_keep_every_call()
+{
+	local sink=trbe${cpus[0]}
+
+	lose_the_last_trbe
+	note_counters
+	expect_whole_tour "$1"
+	if [ "$1" = per-cpu ]; then
+		expect_above "bytes of $sink" "$(rise bytes)" 0
+	else
+		expect_equal "bytes of $sink" "$(rise bytes)" 0
+	fi
+	hide_kernel_symbols
+	expect_calls perf tour.data
+}
+
+run_cases kpti_rules_it_out an_early_cortex_a510_rules_it_out a_higher_level_keeps_its_trbe \
+	"raw_and_framed_cpus_keep_every_call "{per-thread,per-cpu}

@@ -1,0 +1,161 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What is particular to a TRBE. trbe-refused.sh has those that cannot be used.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# Sets cpu and sink, and errata if the core is a Neoverse N2.
+use_trbe()
+{
+	use_sink in-place 1
+	[[ $sink == trbe* ]] || skip "needs a TRBE"
+	errata=
+	(($(midr "$cpu") >> 4 & 0xff00fff ^ 0x4100d49)) || errata=yes
+}
+
+# The size and the flags of each AUX record in perf.data.
+list_records()
+{
+	coretap script -i perf.data --show packets |
+		awk '/^# AUX record/ && $4 { print $4, $7, $NF }' > records
+}
+
+it_is_the_default_and_describes_itself()
+{
+	local align
+
+	use_trbe
+	for cpu in "${cpus[@]}"; do
+		expect_file "$pmu/cpu$cpu/route" "ete$cpu trbe$cpu"
+		expect_file "$devices/trbe$cpu/refusal" ''
+		expect_match '^[01]$' "$devices/trbe$cpu/flag"
+		align=$((16#$(< "$devices/trbe$cpu/align")))
+		((align && !(align & (align - 1)))) || fail "the alignment is $align"
+	done
+}
+
+a_long_trace_is_written_in_place()
+{
+	use_trbe
+	prompt=yes record_on_cpu 1M -- tock=1 wander=200000 tock=10
+	expect_calls coretap perf.data 200000
+	expect_equal gaps "$(rise gaps)" 0
+	expect_above "a twentieth of the trace" $(($(rise bytes) / 20)) "$(rise bytes_copied)"
+}
+
+# Each batch ends at another byte. The model ends the run at a misaligned pointer.
+records_are_raw_and_aligned()
+{
+	local work=() i size offset flags
+
+	use_trbe
+	for i in {1..6}; do
+		work+=("wander=$((4000 + i))" sleep=1 "tock=$i" sleep=1)
+	done
+	record_on_cpu 1M -- "${work[@]}"
+	expect_calls coretap perf.data 24021
+	expect_equal "calls of tock()" "$(reported_calls tock)" 21
+	expect_above "bytes copied" "$(rise bytes_copied)" 0
+	expect_above bytes "$(rise bytes)" "$(rise bytes_copied)"
+
+	list_records
+	expect_above records "$(wc -l < records)" 11
+	while read -r size offset flags; do
+		((size % 16 == 0 && offset % 16 == 0)) || fail "$size bytes at $offset"
+		expect_equal "flags of the record at $offset" "$flags" 0x100
+	done < records
+}
+
+# With the timer late, the TRBE fills a span of 64 KiB once. Only a batch that
+# follows a long one is sure to be written in place.
+fill_once()
+{
+	use_trbe
+	tune drain_rate 1
+	with_truth record_on_cpu 256K -- tock=1 wander=50 sleep=20 wander=4000 sleep=20 \
+		tock=30 wander=15000 tock=70
+	expect_excerpts perf.data "$cpu"
+	expect_above gaps_wrap "$(rise gaps_wrap)" 0
+	expect_equal "gaps of other kinds" "$(rise gaps)" "$(rise gaps_wrap)"
+	expect_equal "gaps decoded" "$gaps" "$(rise gaps)"
+	expect_match "in $gaps gap" told
+	expect_end tock 70
+	tocks=$(grep -c ' tock+0x0 ' decoded.out)
+	list_records
+	longest=$(sort -n records | awk 'END { print $1 }')
+}
+
+the_interrupt_makes_up_for_a_late_timer()
+{
+	use_trbe
+	[ -z "$errata" ] || skip "needs a core without the N2's errata"
+	expect_file "$devices/$sink/quirks" ''
+	fill_once
+	expect_equal gaps "$gaps" 1
+	expect_equal "calls of tock(), the oldest among them" "$tocks" 101
+	expect_equal "the longest record" "$longest" $((64 << 10))
+}
+
+# Erratum 2139208 spoils the start of a full buffer, and 2253138 the page after it.
+# fill_once has shown that all that is decoded did run.
+both_errata_of_the_n2_are_worked_around()
+{
+	use_trbe
+	[ -n "$errata" ] || skip "needs a Neoverse N2"
+	expect_file "$devices/$sink/quirks" 'overwrites-base writes-past-limit'
+	fill_once
+	expect_equal "gaps, at the start of the span and at its end" "$gaps" 2
+	expect_equal "calls of tock(), less those at the start" "$tocks" 71
+	expect_equal "the longest record" "$longest" $((60 << 10))
+}
+
+a_snapshot_keeps_the_newest_trace()
+{
+	use_trbe
+	record_on_cpu 32K -S -- tock=50 tick=100000 tock=70
+	coretap report -i perf.data --json > report.json
+	expect_equal "calls of tock()" "$(reported_calls tock)" 70
+	expect_match '"trace_bytes": *32768\b' report.json
+}
+
+a_dump_is_raw_trace()
+{
+	use_trbe
+	stay_on_first_cpu
+	enable_sink "$sink"
+	enable_source "$cpu"
+	"$steps" "cpu=$cpu" tick=500
+	disable_source "$cpu"
+	expect_dump "$cpu" "$sink" 500
+	expect_equal "the first packet" "$(od -An -N12 -tx1 dump.bin | tr -d ' ')" \
+		000000000000000000000080
+}
+
+# The event stays scheduled in while its CPU sleeps.
+it_survives_idle()
+{
+	use_trbe
+	stay_on_first_cpu
+	record_steps idle.data "cpus=$cpu" "cpu=$cpu" tick=250 sleep=20 tick=250 sleep=20 tick=250
+	expect_calls coretap idle.data 750
+}
+
+it_and_its_interrupt_survive_hotplug()
+{
+	local online
+
+	use_trbe
+	online=/sys/devices/system/cpu/cpu$cpu/online
+	[ -w "$online" ] || skip "needs CPU hotplug"
+	at_exit write_file "$online" 1
+	record_steps cycle.data per-thread "cpu=$cpu" tick=500 "cpu=${cpus[0]}" "off=$online" \
+		"on=$online" "cpu=$cpu" tick=500
+	expect_calls coretap cycle.data 1000
+	fill_once
+}
+
+run_cases it_is_the_default_and_describes_itself a_long_trace_is_written_in_place \
+	records_are_raw_and_aligned the_interrupt_makes_up_for_a_late_timer \
+	both_errata_of_the_n2_are_worked_around a_snapshot_keeps_the_newest_trace \
+	a_dump_is_raw_trace it_survives_idle it_and_its_interrupt_survive_hotplug
