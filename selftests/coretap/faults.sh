@@ -71,6 +71,7 @@ a_debugger_keeps_its_claim()
 	local claim
 
 	pick "$1"
+	[[ $device != trbe* ]] || skip "a TRBE has no claim tags"
 	load_with debugger
 	claim=$(model_state "$part" claim)
 	expect_above "claim tags" "$claim" 0
@@ -127,6 +128,7 @@ probe_unlocks_a_unit_before_it_reads()
 stuck_at_load()
 {
 	pick "$1"
+	[[ $device != trbe* ]] || skip "a TRBE has no status to wait for"
 	load_with stuck
 	expect_log "$device is stuck: timed out waiting for $2"
 	[ "$1" = sink ] || expect_log "CPU$cpu: $device is stuck"
@@ -141,7 +143,8 @@ fails_during_a_trace()
 
 	pick "$1"
 	((${#cpus[@]} > 2)) || skip "needs three CPUs"
-	[[ $2 != mem-error || $device == tmc_etr* ]] || skip "needs an ETR on CPU$cpu"
+	[[ $2 != mem-error || $device != tmc_et[fb]* ]] || skip "needs a sink that writes memory"
+	[[ $2 != stuck || $device != trbe* ]] || skip "a TRBE has no status to wait for"
 	faults=$(counter "${sinks[cpu]}" gaps_fault)
 	at_exit boardctl fault "$part" "$2" off
 	stay_on_first_cpu

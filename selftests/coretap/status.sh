@@ -45,7 +45,8 @@ capture_without_perf_is_named()
 	set_knob "$pmu/cpu$last/enable_source" 1
 
 	coretap status > status.out || true
-	expect_match "^CPU$last +cannot trace: a capture without perf.*et[me]$last/enable" status.out
+	expect_match "^CPU$last +cannot trace: a capture without perf.*et[me]$last/enable" \
+		status.out
 	expect_refusal 'capture without perf' coretap record -o no.data -C "$last" -- true
 	expect_refusal 'capture without perf' coretap record -o no.data --per-thread -- true
 }

@@ -48,7 +48,7 @@ hardware_that_is_slow_to_answer()
 {
 	use_sink "$@"
 	inject "$(unit_of "$cpu")" slow
-	inject "$sink" slow
+	[[ $sink == trbe* ]] || inject "$sink" slow
 	record_on_cpu ${ring_kib}K -- wander=10000 sleep=1 wander=10000
 	expect_whole 3 20000 0
 }

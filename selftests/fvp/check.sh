@@ -12,8 +12,10 @@ set -uo pipefail
 
 here=$top/selftests/fvp
 out=$top/build/fvp-check
+dtb=fvp.dtb
+firmware=bl31.bin
 declare -A start end
-export BOARD=etr-per-core KNOWN=$out/known
+export BOARD=ete-trbe KNOWN=$out/known
 unset FVP FVP_PLUGIN FVP_TIMEOUT
 
 # field FILE OFFSET BYTES: a little-endian number
@@ -50,7 +52,7 @@ read_command()
 	done < <(sed -n 's|^\t--data .*/\(.*\)@\(0x[0-9a-f]*\).*|\1 \2|p' "$out/command")
 	# These two take more memory than their files do.
 	end[Image]=$((start[Image] + $(field "$out/Image" 16 8)))
-	end[bl31.bin]=$((start[bl31.bin] + $(symbol __BL31_END__) - $(symbol __BL31_START__)))
+	end[$firmware]=$((start[$firmware] + $(symbol __BL31_END__) - $(symbol __BL31_START__)))
 }
 
 the_missing_model_is_named()
@@ -61,10 +63,10 @@ the_missing_model_is_named()
 the_cores_reset_into_the_firmware_in_trusted_sram()
 {
 	(($(symbol bl31_entrypoint) == $(symbol __BL31_START__)))
-	(($(grep -c "RVBAR=$(printf '0x%08x' "${start[bl31.bin]}")\$" "$KNOWN") == 4))
+	(($(grep -c "RVBAR=$(printf '0x%08x' "${start[$firmware]}")\$" "$KNOWN") == 4))
 	# The first page is the firmware's mailbox.
-	((start[bl31.bin] >= 0x04001000 && end[bl31.bin] <= 0x04040000))
-	((start[bl31.bin] % 4096 == 0))
+	((start[$firmware] >= 0x04001000 && end[$firmware] <= 0x04040000))
+	((start[$firmware] % 4096 == 0))
 }
 
 the_firmware_hands_over_trace_and_enters_the_kernel()
@@ -78,7 +80,7 @@ the_firmware_hands_over_trace_and_enters_the_kernel()
 	sed -n '/<plat_get_ns_image_entrypoint>:/,/^$/p' "$out/bl31.s" |
 		grep "#$(printf %#x "${start[Image]}")\\b"
 	sed -n '/<arm_bl31_early_platform_setup>:/,/^$/p' "$out/bl31.s" |
-		grep "#$(printf %#x "${start[fvp.dtb]}")\\b"
+		grep "#$(printf %#x "${start[$dtb]}")\\b"
 }
 
 # See Documentation/arch/arm64/booting.rst in Linux.
@@ -86,7 +88,7 @@ the_images_follow_the_boot_protocol()
 {
 	(($(field "$out/Image" 56 4) == 0x644d5241))
 	(((start[Image] - $(field "$out/Image" 8 8)) % (2 << 20) == 0))
-	((start[fvp.dtb] % 8 == 0 && end[fvp.dtb] - start[fvp.dtb] <= 2 << 20))
+	((start[$dtb] % 8 == 0 && end[$dtb] - start[$dtb] <= (2 << 20)))
 	[ "$(head -c 6 "$out/initramfs")" = 070701 ]
 	(($(cells /chosen linux,initrd-start) == start[initramfs]))
 	(($(cells /chosen linux,initrd-end) == end[initramfs]))

@@ -119,7 +119,8 @@ build_command
 if [ -z "${FVP:-}" ]; then
 	printf %s "$model"
 	printf ' \\\n\t%q %q' "${options[@]}"
-	printf '\n\n%s\n%s\n' "No test was run: the model is missing, and Debian does not package it." \
+	printf '\n\n%s\n%s\n' \
+		"No test was run: the model is missing, and Debian does not package it." \
 		"Get it from Arm, then run: make fvp FVP=/path/to/$model"
 	exit
 fi

@@ -17,7 +17,11 @@ for word; do
 	case $word in
 	--list-params)			exec cat "$KNOWN" ;;
 	bp.pl011_uart0.out_file=*)	console=${word#*=} ;;
-	cluster0.cpu0=*)		file=${word#*=}; file=${file%@*}; loaded[${file##*/}]=$file ;;
+	cluster0.cpu0=*)
+		file=${word#*=}
+		file=${file%@*}
+		loaded[${file##*/}]=$file
+		;;
 	esac
 done
 
