@@ -14,6 +14,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -24,6 +25,7 @@ MB = 1e6
 MIN_TRACE_BYTES = 50 * MB
 # A command is run again, for its best time, until it has had this many runs or seconds.
 RUNS, SECONDS = 9, 10
+PAIRS = 5
 # Perf is stopped once it has taken this many times as long, which bounds the ratio.
 PEER_PATIENCE = 50
 CPU_CLOCK = os.environ.get('BENCH_CLOCK') == 'cpu'
@@ -72,7 +74,7 @@ def run_once(command: list[str], watched: bool = False, limit: float = 3600) -> 
         return Run(seconds, output.read(), peak[0])
 
 
-def fastest(runs: list[Run]) -> Run:
+def fastest(runs: Sequence[Run]) -> Run:
     return min(runs, key=lambda run: run.seconds)
 
 
@@ -128,7 +130,10 @@ class Bench:
             self.row('instructions found', (str(found), str(instructions),
                                             f'{found / instructions:.3g}'), 0, '')
 
-        two = best(self.report(data, symfs, '--threads', '2'))
+        # In turns, so that both meet the same noise.
+        pairs = [[run_once(self.report(data, symfs, '--threads', threads)) for threads in '12']
+                 for _ in range(PAIRS)]
+        one, two = map(fastest, zip(*pairs))
         # The unit of parallel work is an AUX record, and a snapshot is just one.
         judged = min_bytes and not CPU_CLOCK
         self.speed_up('two threads against one', one, two, '>= 1.7x' if judged else '')
