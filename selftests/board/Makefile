@@ -9,7 +9,7 @@ say	= @printf '  %-8s%s\n' $1 $(notdir $2)
 
 model	:= $(filter-out boardctl qemu%,$(basename $(wildcard *.c)))
 boards	:= etr-per-core etf-per-core etf-shared-etr mixed clusters legacy \
-	   dma-ranges no-route idle
+	   dma-ranges no-route idle ete-trbe ete-trbe-etr ete-etf-etr sysreg-etm
 tests	:= $(wildcard tests/*.c)
 objects	:= $(model:%=$O/obj/%.o)
 

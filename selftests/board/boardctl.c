@@ -42,18 +42,22 @@ static unsigned long address_in_iomem(const char *name)
 	return address;
 }
 
-/* Turns the path of a device on the coresight bus into @ADDRESS. */
+/* Turns the path of a device on the coresight bus into @ADDRESS, or its name if it has none. */
 static char *resolve(const char *path)
 {
-	char real[PATH_MAX], *parent, *end, *word;
+	char real[PATH_MAX], *name, *parent, *end, *word;
 	unsigned long address;
 
 	if (!realpath(path, real))
 		err(EXIT_FAILURE, "%s", path);
+	name = basename(real);
 	parent = basename(dirname(real));
 	address = strtoul(parent, &end, 16);
 	if (*end != '.')
 		address = address_in_iomem(parent);
+	/* System registers reach these, and every driver numbers them by their CPU. */
+	if (!address && (!strncmp(name, "et", 2) || !strncmp(name, "trbe", 4)))
+		return strdup(name);
 	if (!address)
 		errx(EXIT_FAILURE, "%s is not a device with registers", path);
 	if (asprintf(&word, "@%lx", address) < 0)

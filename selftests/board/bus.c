@@ -52,7 +52,7 @@ struct device *bus_add(const struct device_ops *ops, u64 address)
 
 	dev->ops = ops;
 	dev->window = dev->regs;
-	if (ops->registers[0])
+	if (ops->registers[0] && !ops->has_system_register)
 		map_registers(dev, address);
 	g_ptr_array_add(devices, dev);
 	return dev;
@@ -67,13 +67,17 @@ void bus_access(unsigned int cpu, u64 address, unsigned int size, bool write,
 		u64 value)
 {
 	static const struct device nothing = { .name = "bus" };
-	unsigned int offset = address % DEVICE_SIZE;
 	struct device **page = page_at(address);
 	struct device *dev = page ? *page : NULL;
 
 	if (!dev)
 		violation(&nothing, "no device answers at %#" PRIx64, address);
+	bus_access_device(cpu, dev, address % DEVICE_SIZE, size, write, value);
+}
 
+void bus_access_device(unsigned int cpu, struct device *dev, unsigned int offset,
+		       unsigned int size, bool write, u64 value)
+{
 	accessing_cpu = cpu;
 	if (access_log && access_log->len < LOG_LIMIT)
 		g_string_append_printf(access_log, "%u %s %c %s %" PRIx64 "\n", cpu, dev->name,

@@ -23,6 +23,8 @@ struct device *bus_device(unsigned int index);
 /* Called just after the guest's load or store, which moved @value. */
 void bus_access(unsigned int cpu, u64 address, unsigned int size, bool write,
 		u64 value);
+void bus_access_device(unsigned int cpu, struct device *dev, unsigned int offset,
+		       unsigned int size, bool write, u64 value);
 unsigned int bus_accessing_cpu(void);
 u8 *bus_map_dma(const struct device *dev, u64 address, u64 size);
 

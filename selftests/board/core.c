@@ -20,6 +20,8 @@ struct core {
 	struct run run;		/* so far, without that block */
 };
 
+unsigned int core_kernel_level = 1;
+
 static struct core cores[MAX_CPUS];
 
 static s32 displacement(u32 insn, unsigned int shift, unsigned int bits)
@@ -155,7 +157,7 @@ static enum exception classify(u64 vector)
 	}
 }
 
-/* A write to CONTEXTIDR_EL1 takes effect at a context synchronization event. */
+/* A write to CONTEXTIDR takes effect at a context synchronization event. */
 static void begin_run(struct core *core, u64 address, unsigned int level)
 {
 	const struct run *last = &core->run;
@@ -202,7 +204,7 @@ static void leave_block(struct core *core, u64 next, unsigned int next_level)
 
 static void take_exception(struct core *core, u64 vector)
 {
-	unsigned int from_level = vector & VECTOR_FROM_EL0 ? 0 : 1;
+	unsigned int from_level = vector & VECTOR_FROM_EL0 ? 0 : core_kernel_level;
 
 	leave_block(core, host_read(HOST_ELR), from_level);
 	if (!core->following)
@@ -210,7 +212,7 @@ static void take_exception(struct core *core, u64 vector)
 
 	core->run.exception = classify(vector);
 	etm_trace(core->unit, &core->run);
-	begin_run(core, vector, 1);
+	begin_run(core, vector, core_kernel_level);
 }
 
 /*
@@ -239,7 +241,7 @@ void core_enter_block(unsigned int cpu, const struct block *block)
 {
 	struct core *core = &cores[cpu];
 	u64 address = block->address;
-	unsigned int level = 1;
+	unsigned int level = core_kernel_level;
 
 	if (!is_kernel_address(address)) {
 		address = locate(core, block);

@@ -52,7 +52,7 @@ struct block {
 struct run {
 	u64 address;
 	u32 count;
-	u32 context_id;
+	u32 context_id;		/* CONTEXTIDR of the kernel's level */
 	unsigned int level;
 	bool after_gap;		/* what ran just before was not reported */
 	bool taken;
@@ -62,6 +62,9 @@ struct run {
 };
 
 struct device;
+
+/* 1, or 2 for a kernel that uses VHE. */
+extern unsigned int core_kernel_level;
 
 static inline bool is_kernel_address(u64 address)
 {

@@ -141,7 +141,8 @@ static const struct reg *check_access(const struct device *dev, const char *verb
 				  device_register_name(dev, offset), clock_names[clock]);
 	if (offset % size || (size != 4 && !(reg && size == width(reg))))
 		violation(dev, "%u-byte %s of %s", size, verb, device_register_name(dev, offset));
-	if (dev->os_locked && !(reg && reg->flags & REG_NO_OS_LOCK))
+	if (dev->os_locked && !dev->ops->has_system_register &&
+	    !(reg && reg->flags & REG_NO_OS_LOCK))
 		violation(dev, "%s of %s while the OS lock is set", verb,
 			  device_register_name(dev, offset));
 	return reg;

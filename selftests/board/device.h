@@ -65,6 +65,7 @@ enum fault {
 	FAULT_MEM_ERROR	= BIT(4),
 	FAULT_SLOW	= BIT(5),
 	FAULT_OVERFLOW	= BIT(6),
+	FAULT_OWNED	= BIT(7),
 	FAULTS_OF_CLAIMS = FAULT_DEBUGGER | FAULT_WARM_BOOT,
 };
 
@@ -83,6 +84,8 @@ struct device_ops {
 	unsigned int outputs;
 	unsigned int faults;
 
+	/* Set for a device that MRS and MSR reach, and that has no address. */
+	bool (*has_system_register)(const struct device *dev, unsigned int offset);
 	/* Tells apart the kinds that share a compatible string. */
 	bool (*matches)(const void *fdt, int node);
 	/* Takes what it needs from the device tree. */

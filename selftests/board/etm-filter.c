@@ -2,6 +2,7 @@
 /* The address comparators, and what they decide: ViewInst and branch broadcast. */
 
 #include "etm.h"
+#include "sysreg.h"
 
 #define ALL_RANGES		(BIT(ETM_COMPARATORS / 2) - 1)
 #define ALL_POINTS		(BIT(ETM_COMPARATORS) - 1)
@@ -87,7 +88,7 @@ unsigned int etm_watched_levels(const struct etm *etm)
 
 	while (points)
 		levels |= levels_of(dev, take_bit(&points));
-	return levels;
+	return dev->ops->has_system_register ? levels & sysreg_allowed_levels(etm->cpu) : levels;
 }
 
 static bool in_ranges(const struct device *dev, u32 ranges, u64 address, unsigned int level)

@@ -2,6 +2,7 @@
 /* Decides which packets describe the runs that are in view. */
 
 #include "etm.h"
+#include "trbe.h"
 #include "truth.h"
 
 /* Less than this stays inside the unit until a flush, or until it stops. */
@@ -20,8 +21,12 @@ static u64 system_time = 1ULL << 32;
 static void drain(struct etm *etm)
 {
 	struct encoder *enc = &etm->encoder;
+	struct trbe *trbe = ete_enabled_trbe(etm);
 
-	device_send(&etm->dev, 0, reg_get(&etm->dev, TRCTRACEIDR), enc->bytes, enc->size);
+	if (trbe)
+		trbe_receive(trbe, enc->bytes, enc->size);
+	else
+		device_send(&etm->dev, 0, reg_get(&etm->dev, TRCTRACEIDR), enc->bytes, enc->size);
 	etm->since_sync += enc->size;
 	if (etm->dev.faults & FAULT_OVERFLOW)
 		etm->since_overflow += enc->size;
@@ -104,7 +109,13 @@ static bool pop_return(struct etm *etm, u64 address)
 /* Sends whatever a decoder lacks to find the run's first instruction. */
 static void trace_beginning(struct etm *etm, const struct run *run)
 {
-	struct context context = { .level = run->level, .id = run->context_id };
+	u32 config = reg_get(&etm->dev, TRCCONFIGR);
+	/* A kernel at EL2 leaves CONTEXTIDR_EL1 to its guests. */
+	struct context context = {
+		.level = run->level,
+		.id = core_kernel_level == 1 ? run->context_id : 0,
+		.vmid = config & TRCCONFIGR_VMID ? ete_vmid(etm, run) : 0,
+	};
 	struct encoder *enc = &etm->encoder;
 
 	if (!etm->tracing || run->after_gap) {
@@ -114,9 +125,12 @@ static void trace_beginning(struct etm *etm, const struct run *run)
 	if (etm->may_return && pop_return(etm, run->address))
 		etm->knows_address = true;
 
-	context.has_id = reg_get(&etm->dev, TRCCONFIGR) & TRCCONFIGR_CID &&
+	context.has_id = config & TRCCONFIGR_CID &&
 			 (!etm->knows_context || context.id != etm->context.id);
-	if (!etm->knows_context || context.has_id || context.level != etm->context.level) {
+	context.has_vmid = config & TRCCONFIGR_VMID &&
+			   (!etm->knows_context || context.vmid != etm->context.vmid);
+	if (!etm->knows_context || context.has_id || context.has_vmid ||
+	    context.level != etm->context.level) {
 		if (etm->knows_address)
 			packet_context(enc, &context);
 		else
@@ -127,8 +141,7 @@ static void trace_beginning(struct etm *etm, const struct run *run)
 	if (!etm->knows_context)
 		timestamp(etm);
 
-	etm->context.level = run->level;
-	etm->context.id = run->context_id;
+	etm->context = context;
 	etm->tracing = true;
 	etm->knows_context = true;
 }
@@ -145,7 +158,7 @@ static void trace_ending(struct etm *etm, const struct run *run)
 		packet_exception(enc, run->exception, end);
 	else
 		packet_atom(enc, run->taken);
-	if (run->waypoint == WAYPOINT_ERET)
+	if (run->waypoint == WAYPOINT_ERET && etm->dev.ops != &ete_ops)
 		packet_exception_return(enc);
 	if (enc->threshold && etm->since_cycle_count >= enc->threshold) {
 		packet_cycle_count(enc, counted_cycles(etm));

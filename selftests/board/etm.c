@@ -9,6 +9,7 @@
 #include "dt.h"
 #include "etm.h"
 #include "power.h"
+#include "sysreg.h"
 
 #define ETM_PART	0x000bb9da
 #define ETM_TYPE	0x13
@@ -20,6 +21,7 @@
 
 #define TRCOSLSR_LOCKED		BIT(1)
 #define TRCOSLSR_PRESENT	BIT(3)
+#define TRCOSLSR_OF_PE		BIT(4)
 #define TRCPDSR_POWER		BIT(0)
 #define TRCPDSR_STICKY		BIT(1)
 #define TRCPDSR_OS_LOCKED	BIT(5)
@@ -35,7 +37,7 @@
 
 static const struct reg etm_registers[] = {
 	{ "TRCPRGCTLR",		TRCPRGCTLR,	1, REG_WRITABLE },
-	{ "TRCPROCSELR",	0x008,		1, REG_SETTING },
+	{ "TRCPROCSELR",	TRCPROCSELR,	1, REG_SETTING },
 	{ "TRCSTATR",		TRCSTATR,	1, REG_POLLED },
 	{ "TRCCONFIGR",		TRCCONFIGR,	1, REG_SETTING | REG_REQUIRED },
 	{ "TRCAUXCTLR",		0x018,		1, REG_SETTING },
@@ -80,16 +82,18 @@ static const struct reg etm_registers[] = {
 static void check_settings(const struct device *dev)
 {
 	u32 optional = reg_get(dev, TRCIDR(0)) & TRCIDR0_RETSTACK ? TRCCONFIGR_RS : 0;
-	u32 unknown = reg_get(dev, TRCCONFIGR) & ~(TRCCONFIGR_KNOWN | optional);
+	u32 vmid = dev->ops->has_system_register ? TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT : 0;
+	u32 unknown = reg_get(dev, TRCCONFIGR) & ~(TRCCONFIGR_KNOWN | optional | vmid);
 	u32 threshold = reg_get(dev, TRCCCCTLR);
 	u32 period = reg_get(dev, TRCSYNCPR);
 	u32 id = reg_get(dev, TRCTRACEIDR);
 
 	device_require_settings(dev);
+	ete_check_output((const struct etm *)dev);
 	if (dev->out[0].dev && dev->out[0].dev->wiped)
 		violation(dev, "enabled while %s is not restarted after losing power",
 			  dev->out[0].dev->name);
-	if (!id || id >= TRACE_ID_LIMIT)
+	if ((!id || id >= TRACE_ID_LIMIT) && !ete_enabled_trbe((const struct etm *)dev))
 		violation(dev, "enabled with the reserved trace ID %#x", id);
 	if (period && (period < 8 || period > 20))
 		violation(dev, "enabled with the reserved sync period %u", period);
@@ -138,12 +142,13 @@ static void update_state(struct etm *etm)
 	etm_show(dev);
 }
 
-static void set_os_lock(struct etm *etm, bool locked)
+void etm_set_os_lock(struct etm *etm, bool locked)
 {
 	struct device *dev = &etm->dev;
 
 	dev->os_locked = locked;
-	reg_set(dev, TRCOSLSR, TRCOSLSR_PRESENT | (locked ? TRCOSLSR_LOCKED : 0));
+	reg_set(dev, TRCOSLSR, (dev->ops == &ete_ops ? TRCOSLSR_OF_PE : TRCOSLSR_PRESENT) |
+			       (locked ? TRCOSLSR_LOCKED : 0));
 	reg_set(dev, TRCPDSR, (reg_get(dev, TRCPDSR) & ~TRCPDSR_OS_LOCKED) |
 			      (locked ? TRCPDSR_OS_LOCKED : 0));
 	update_state(etm);
@@ -155,7 +160,9 @@ static void etm_init(struct device *dev, const void *fdt, int node)
 
 	etm->cpu = dt_cpu(fdt, node);
 	etm->part = dt_cell(fdt, node, "arm,primecell-periphid", 0) ?: ETM_PART;
-	g_snprintf(dev->name, sizeof(dev->name), "etm%u", etm->cpu);
+	g_snprintf(dev->name, sizeof(dev->name), "%s%u", dev->ops->name, etm->cpu);
+	if (dev->ops->has_system_register)
+		sysreg_cpus[etm->cpu].unit = etm;
 	power_attach(etm->cpu, dev, dt_has(fdt, node, "arm,coresight-loses-context-with-cpu"));
 }
 
@@ -185,7 +192,9 @@ static void etm_reset(struct device *dev)
 	reg_set(dev, CS_DEVARCH, ETM_ARCH);
 	reg_set(dev, CS_DEVAFF0, BIT(31) | (etm->cpu / 16) << 8 | etm->cpu % 16);
 	reg_set(dev, TRCPDSR, TRCPDSR_POWER | TRCPDSR_STICKY);
-	set_os_lock(etm, true);
+	etm_set_os_lock(etm, true);
+	if (dev->ops->has_system_register)
+		ete_reset(etm);
 }
 
 /* It runs with nothing in view, so that it adds nothing to ground truth. */
@@ -193,10 +202,10 @@ static void etm_leave_running(struct device *dev)
 {
 	struct etm *etm = (struct etm *)dev;
 
-	set_os_lock(etm, false);
+	etm_set_os_lock(etm, false);
 	memset(dev->written, true, sizeof(dev->written));
 	reg_set(dev, TRCTRACEIDR, TRACE_ID_LIMIT - 1);
-	reg_set(dev, TRCVICTLR, 3U << TRCVICTLR_EXCLUDE_SHIFT);
+	reg_set(dev, TRCVICTLR, ETM_LEVELS << TRCVICTLR_EXCLUDE_SHIFT);
 	reg_set(dev, TRCPRGCTLR, 1);
 	etm->running = true;
 }
@@ -221,7 +230,7 @@ static void etm_write(struct device *dev, unsigned int offset, u32 value)
 		update_state(etm);
 		break;
 	case TRCOSLAR:
-		set_os_lock(etm, value & 1);
+		etm_set_os_lock(etm, value & 1);
 		break;
 	case TRCCONFIGR:
 		reg_set(dev, offset, value | TRCCONFIGR_RES1);
@@ -243,23 +252,44 @@ static void etm_print_state(const struct device *dev, GString *reply)
 			       ((const struct etm *)dev)->overflows);
 }
 
+#define TRACE_UNIT_OPS \
+	.size		= sizeof(struct etm), \
+	.outputs	= 1, \
+	.faults		= FAULTS_OF_CLAIMS | FAULT_FORBIDDEN | FAULT_STUCK | FAULT_SLOW | \
+			  FAULT_OVERFLOW, \
+	.init		= etm_init, \
+	.reset		= etm_reset, \
+	.show		= etm_show, \
+	.settle		= etm_show, \
+	.print_state	= etm_print_state, \
+	.leave_running	= etm_leave_running, \
+	.enabled	= etm_enabled, \
+	.busy		= etm_busy, \
+	.write		= etm_write, \
+	.read		= etm_read
+
 const struct device_ops etm_ops = {
 	.name		= "etm",
 	.compatible	= { "arm,coresight-etm4x" },
 	.registers	= { etm_registers },
-	.size		= sizeof(struct etm),
-	.outputs	= 1,
-	.faults		= FAULTS_OF_CLAIMS | FAULT_FORBIDDEN | FAULT_STUCK | FAULT_SLOW |
-			  FAULT_OVERFLOW,
-	.init		= etm_init,
-	.reset		= etm_reset,
-	.show		= etm_show,
-	.settle		= etm_show,
-	.print_state	= etm_print_state,
-	.leave_running	= etm_leave_running,
-	.enabled	= etm_enabled,
-	.busy		= etm_busy,
-	.write		= etm_write,
-	.read		= etm_read,
 	.flush		= etm_flush,
+	TRACE_UNIT_OPS,
+};
+
+const struct device_ops sysreg_etm_ops = {
+	.name		= "etm",
+	.compatible	= { "arm,coresight-etm4x-sysreg" },
+	.registers	= { etm_registers, sysreg_unit_registers },
+	.has_system_register = ete_has_system_register,
+	.flush		= etm_flush,
+	TRACE_UNIT_OPS,
+};
+
+const struct device_ops ete_ops = {
+	.name		= "ete",
+	.compatible	= { "arm,embedded-trace-extension" },
+	.registers	= { ete_registers, etm_registers, sysreg_unit_registers },
+	.has_system_register = ete_has_system_register,
+	.flush		= ete_flush_from_bus,
+	TRACE_UNIT_OPS,
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An ETMv4.0 trace unit. */
+/* A trace unit: an ETMv4.0 in memory, or an ETMv4.4 or ETE behind system registers. */
 #ifndef BOARD_ETM_H
 #define BOARD_ETM_H
 
@@ -8,10 +8,12 @@
 #include "packet.h"
 
 #define TRCPRGCTLR	0x004
+#define TRCPROCSELR	0x008
 #define TRCSTATR	0x00c
 #define TRCCONFIGR	0x010
 #define TRCEVENTCTL0R	0x020
 #define TRCEVENTCTL1R	0x024
+#define TRCRSR		0x028
 #define TRCSTALLCTLR	0x02c
 #define TRCTSCTLR	0x030
 #define TRCSYNCPR	0x034
@@ -42,8 +44,10 @@
 #define TRCCONFIGR_BB		BIT(3)
 #define TRCCONFIGR_CCI		BIT(4)
 #define TRCCONFIGR_CID		BIT(6)
+#define TRCCONFIGR_VMID		BIT(7)
 #define TRCCONFIGR_TS		BIT(11)
 #define TRCCONFIGR_RS		BIT(12)
+#define TRCCONFIGR_VMIDOPT	BIT(15)
 #define TRCBBCTLR_INCLUDE	BIT(8)
 #define TRCVICTLR_STARTED	BIT(9)
 #define TRCVICTLR_EXCLUDE_SHIFT	20
@@ -58,7 +62,7 @@
 #define TRCACATR_EXCLUDE_SHIFT	12
 #define ETM_EVENT_PAIR		BIT(7)
 
-#define ETM_LEVELS		(BIT(0) | BIT(1))
+#define ETM_LEVELS		(BIT(0) | BIT(core_kernel_level))
 #define ETM_COUNTERS		2
 #define ETM_SELECTORS		16
 #define ETM_SEQUENCER_STATES	4
@@ -109,7 +113,19 @@ struct etm {
 	u64 overflows;
 };
 
-extern const struct device_ops etm_ops;
+extern const struct device_ops etm_ops, sysreg_etm_ops, ete_ops;
+
+void etm_set_os_lock(struct etm *etm, bool locked);
+
+/* ete.c */
+extern const struct reg ete_registers[], sysreg_unit_registers[];
+bool ete_has_system_register(const struct device *dev, unsigned int offset);
+void ete_reset(struct etm *etm);
+/* The TRBE that takes the unit's trace in place of the trace bus, or NULL. */
+struct trbe *ete_enabled_trbe(const struct etm *etm);
+void ete_check_output(const struct etm *etm);
+u32 ete_vmid(const struct etm *etm, const struct run *run);
+void ete_flush_from_bus(struct device *dev);
 
 /* etm-trace.c */
 void etm_trace_start(struct etm *etm);

@@ -17,6 +17,7 @@ static const struct {
 	{ "mem-error",	FAULT_MEM_ERROR,	0 },
 	{ "slow",	FAULT_SLOW,		0 },
 	{ "overflow",	FAULT_OVERFLOW,		0 },
+	{ "owned",	FAULT_OWNED,		0 },
 };
 
 static void set_fault(struct device *dev, enum fault fault, u32 claim, bool on)

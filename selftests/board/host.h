@@ -30,6 +30,10 @@ enum host_register {
 u64 host_read(enum host_register reg);
 /* Writes one, while the model emulates an instruction. That takes QEMU 11. */
 void host_write(enum host_register reg, u64 value);
+/* The MIDR_EL1 that all CPUs were given, or zero if they have their own. */
+u32 host_midr(void);
+/* Drives a CPU's one level-sensitive PPI. That takes QEMU 11 too. */
+void host_set_interrupt(unsigned int cpu, unsigned int interrupt, bool level);
 
 /*
  * Asks for core_enter_block() at each exception level in the mask, and for

@@ -63,6 +63,7 @@ choose_cpu()
 	esac
 	midr=${2:-$midr}
 	cpu+=${midr:+,midr=$midr}
+	plugin+=,midr=${midr:-0}
 }
 
 [[ $# = [23] ]] || die "usage: machine.sh BOARD RUNDIR [MIDR]"
@@ -86,6 +87,7 @@ plugin=${plugin//,/,,},dtb=${dtb//,/,,},memory=$memory,registers=$registers
 read -r -a cmdline <<< "$(fdtget -d '' "$dtb" /chosen bootargs)"
 gic=3
 [ "$(fdtget "$dtb" /interrupt-controller compatible)" = arm,gic-v3 ] || gic=2
+plugin+=,gic=$gic
 choose_cpu "$1" "${3:-}"
 qemu+=(-M "virt,gic-version=$gic" -cpu "$cpu"
        -smp "$(fdtget -l "$dtb" /cpus | grep -c '^cpu@')")

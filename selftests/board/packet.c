@@ -34,6 +34,7 @@ enum header {
 #define ATOMS_MAX		24
 #define CONTEXT_AARCH64		BIT(4)
 #define CONTEXT_NON_SECURE	BIT(5)
+#define CONTEXT_HAS_VMID	BIT(6)
 #define CONTEXT_HAS_ID		BIT(7)
 #define EXCEPTION_HAS_ADDRESS	BIT(0)
 #define EXTENSION_OVERFLOW	0x05
@@ -186,7 +187,10 @@ void packet_address(struct encoder *enc, u64 address)
 static void put_context(struct encoder *enc, const struct context *context)
 {
 	put(enc, context->level | CONTEXT_AARCH64 | CONTEXT_NON_SECURE |
-		 (context->has_id ? CONTEXT_HAS_ID : 0));
+		 (context->has_id ? CONTEXT_HAS_ID : 0) |
+		 (context->has_vmid ? CONTEXT_HAS_VMID : 0));
+	for (unsigned int shift = 0; context->has_vmid && shift < 32; shift += 8)
+		put(enc, context->vmid >> shift);
 	for (unsigned int shift = 0; context->has_id && shift < 32; shift += 8)
 		put(enc, context->id >> shift);
 }

@@ -7,10 +7,14 @@
 
 #define ADDRESS_HISTORY	3
 
+#define PACKET_IGNORE	0x70	/* ETE only */
+
 struct context {
 	unsigned int level;
 	bool has_id;
+	bool has_vmid;
 	u32 id;
+	u32 vmid;
 };
 
 struct encoder {

@@ -2,6 +2,7 @@
 
 #include "bus.h"
 #include "power.h"
+#include "sysreg.h"
 #include "tmc.h"
 
 #define CLUSTER_SIZE	16
@@ -35,13 +36,14 @@ static void wipe(struct device *dev)
 }
 
 /* This power controller ignores TRCPDCR, as some do. */
-static void power_down(unsigned int cpu)
+static void power_down(unsigned int cpu, bool off)
 {
 	struct device *unit = domains[cpu].unit;
 
 	if (!unit)
 		return;
 	set_power(cpu, false);
+	sysreg_power_down(cpu, off);
 	wipe(unit);
 	if (domains[cpu].with_sink && unit->out[0].dev) {
 		wipe(unit->out[0].dev);
@@ -66,10 +68,10 @@ void power_call(unsigned int cpu, u32 function, u64 argument)
 	switch (function & ~PSCI_64_BITS) {
 	case PSCI_CPU_SUSPEND:
 		if (argument & PSCI_STATE_POWER_DOWN)
-			power_down(cpu);
+			power_down(cpu, false);
 		break;
 	case PSCI_CPU_OFF:
-		power_down(cpu);
+		power_down(cpu, true);
 		break;
 	case PSCI_CPU_ON:
 		set_power((argument >> 8 & 0xff) * CLUSTER_SIZE + (argument & 0xff), true);

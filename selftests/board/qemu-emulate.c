@@ -1,10 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Instructions that the model runs in QEMU's place. This needs QEMU 11. */
+/* Instructions that the model runs in QEMU's place, and its interrupt. This needs QEMU 11. */
 
 #include "core.h"
-#include "device.h"
 #include "firmware.h"
 #include "qemu.h"
+#include "sysreg.h"
+
+#define ERET_INSN	0xd69f03e0
+#define TSB_INSN	0xd503225f
+#define MOVE_MASK	0xffd00000	/* MRS and MSR */
+#define MOVE_INSN	0xd5100000
+#define MOVE_READS	BIT(21)
+#define ZERO_REGISTER	31
+
+/* The GIC of QEMU's virt machine. */
+#define GICD_BASE	0x8000000
+#define GICR_SGI_BASE	0x80b0000
+#define GICR_STRIDE	0x20000
+#define GIC_SET_PENDING	0x200
+#define GIC_CLEAR_PENDING 0x280
+
+static struct line {
+	unsigned int interrupt;
+	bool level;
+	bool shown;	/* the level that the GIC last heard of */
+} lines[MAX_CPUS];
 
 #pragma weak firmware_call
 
@@ -15,6 +35,75 @@ void host_write(enum host_register reg, u64 value)
 	if (!qemu_plugin_write_register(caller_register(reg),
 					&(GByteArray){ (u8 *)&bytes, sizeof(bytes) }))
 		fatal("QEMU cannot write a CPU register");
+}
+
+void host_set_interrupt(unsigned int cpu, unsigned int interrupt, bool level)
+{
+	lines[cpu].interrupt = interrupt;
+	lines[cpu].level = level;
+}
+
+static void show_level(unsigned int cpu)
+{
+	struct line *line = &lines[cpu];
+	u64 base = gic_version == 2 ? GICD_BASE : GICR_SGI_BASE + (u64)cpu * GICR_STRIDE;
+	u64 address = base + (line->level ? GIC_SET_PENDING : GIC_CLEAR_PENDING);
+	u32 bit = GUINT32_TO_LE(BIT(line->interrupt));
+
+	line->shown = line->level;
+	if (qemu_plugin_write_memory_hwaddr(address, &(GByteArray){ (u8 *)&bit, sizeof(bit) }))
+		fatal("QEMU cannot write to the GIC");
+}
+
+void update_interrupt(unsigned int cpu)
+{
+	if (lines[cpu].level != lines[cpu].shown)
+		show_level(cpu);
+}
+
+/* A plugin has no wire to the GIC, so a line that is still high pends again here. */
+static void on_eret(unsigned int index, void *unused G_GNUC_UNUSED)
+{
+	unsigned int cpu = enter_model(index);
+
+	if (lines[cpu].level || lines[cpu].shown)
+		show_level(cpu);
+	leave_model();
+}
+
+static void on_tsb(unsigned int index, void *unused G_GNUC_UNUSED)
+{
+	sysreg_trace_barrier(enter_model(index));
+	leave_model();
+}
+
+/* An MRS or MSR. */
+struct move {
+	u64 next;
+	u32 word;
+	bool ends_block;
+};
+
+static u32 moved_register(u32 word)
+{
+	return word >> 5 & 0xffff;
+}
+
+static void on_move(unsigned int index, void *data)
+{
+	const struct move *move = data;
+	unsigned int cpu = enter_model(index), x = move->word % 32;
+	bool write = !(move->word & MOVE_READS);
+	u64 value = write && x != ZERO_REGISTER ? host_read(HOST_X0 + x) : 0;
+	bool done = sysreg_access(cpu, moved_register(move->word), write, &value);
+
+	if (done && !write && x != ZERO_REGISTER)
+		host_write(HOST_X0 + x, value);
+	if (move->ends_block)
+		update_interrupt(cpu);
+	leave_model();
+	if (done)
+		qemu_plugin_set_pc(move->next);
 }
 
 static void on_smc(unsigned int index, void *next)
@@ -33,9 +122,29 @@ static void on_smc(unsigned int index, void *next)
 		qemu_plugin_set_pc((uintptr_t)next);
 }
 
+static void emulate_trace_instruction(struct qemu_plugin_insn *insn, bool ends_block)
+{
+	u32 word = opcode(insn);
+
+	if (word == ERET_INSN) {
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_eret, QEMU_PLUGIN_CB_RW_REGS, NULL);
+	} else if (word == TSB_INSN) {
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_tsb, QEMU_PLUGIN_CB_R_REGS, NULL);
+	} else if ((word & MOVE_MASK) == MOVE_INSN && sysreg_is_modelled(moved_register(word))) {
+		struct move *move = alloc_until_flush(sizeof(*move));
+
+		*move = (struct move){ qemu_plugin_insn_vaddr(insn) + INSN_SIZE, word, ends_block };
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_move, QEMU_PLUGIN_CB_RW_REGS_PC,
+						       move);
+	}
+}
+
 void emulate_instructions(const struct qemu_plugin_tb *tb)
 {
-	for (size_t i = 0; i < qemu_plugin_tb_n_insns(tb); i++) {
+	size_t count = qemu_plugin_tb_n_insns(tb);
+	bool has_units = sysreg_in_use();
+
+	for (size_t i = 0; i < count; i++) {
 		struct qemu_plugin_insn *insn = qemu_plugin_tb_get_insn(tb, i);
 		u64 next = qemu_plugin_insn_vaddr(insn) + INSN_SIZE;
 
@@ -43,5 +152,7 @@ void emulate_instructions(const struct qemu_plugin_tb *tb)
 			qemu_plugin_register_vcpu_insn_exec_cb(insn, on_smc,
 							       QEMU_PLUGIN_CB_RW_REGS_PC,
 							       GSIZE_TO_POINTER(next));
+		else if (has_units)
+			emulate_trace_instruction(insn, i == count - 1);
 	}
 }

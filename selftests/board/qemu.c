@@ -49,12 +49,15 @@ static struct vcpu vcpus[MAX_CPUS];
 static unsigned int vcpu_count;
 static const struct vcpu *caller;
 static unsigned int kernel_level;
+static u32 midr;
 static bool one_thread;
 static bool watch_all;
 static struct qemu_plugin_scoreboard *gates[GATES];
 static GByteArray *register_value;
 static GPtrArray *blocks;
 static GHashTable *call_returns;
+
+unsigned int gic_version;
 
 static char *dtb_path;
 static struct bus_layout layout = { .base = RAM_BASE };
@@ -74,7 +77,7 @@ static void set_gate(enum gate which, bool open)
 
 static void update_gates(void)
 {
-	unsigned int levels = watch_all ? BIT(1) : 0;
+	unsigned int levels = watch_all ? BIT(kernel_level) : 0;
 
 	for (unsigned int cpu = 0; cpu < vcpu_count; cpu++)
 		levels |= vcpus[cpu].levels;
@@ -97,6 +100,19 @@ void host_watch_all(bool on)
 	watch_all = on;
 	update_gates();
 }
+
+u32 host_midr(void)
+{
+	return midr;
+}
+
+#if !CAN_EMULATE
+void host_set_interrupt(unsigned int cpu G_GNUC_UNUSED, unsigned int interrupt G_GNUC_UNUSED,
+			bool level G_GNUC_UNUSED)
+{
+	fatal("a TRBE needs QEMU 11, which the board's name must ask for");
+}
+#endif
 
 struct qemu_plugin_register *caller_register(enum host_register reg)
 {
@@ -155,6 +171,7 @@ static void on_block(unsigned int index, void *block)
 	if (read_mask)
 		irqoff_enter_block(cpu, block);
 	core_enter_block(cpu, block);
+	update_interrupt(cpu);
 	if (!one_thread)
 		pthread_mutex_unlock(&lock);
 }
@@ -299,17 +316,26 @@ static void watch_firmware_calls(struct qemu_plugin_insn *first, struct qemu_plu
 						       QEMU_PLUGIN_CB_NO_REGS, NULL);
 }
 
+void *alloc_until_flush(size_t size)
+{
+	void *memory = g_malloc(size);
+
+	pthread_mutex_lock(&lock);
+	g_ptr_array_add(blocks, memory);
+	pthread_mutex_unlock(&lock);
+	return memory;
+}
+
 static void on_translate(ON_TRANSLATE(tb))
 {
 	size_t count = qemu_plugin_tb_n_insns(tb);
 	struct qemu_plugin_insn *first = qemu_plugin_tb_get_insn(tb, 0);
 	struct qemu_plugin_insn *last = qemu_plugin_tb_get_insn(tb, count - 1);
-	struct block *block = g_new(struct block, 1);
+	struct block *block = alloc_until_flush(sizeof(*block));
 	enum gate which = GATE_EL0;
 
 	*block = block_describe(qemu_plugin_tb_vaddr(tb), count, opcode(last));
 	pthread_mutex_lock(&lock);
-	g_ptr_array_add(blocks, block);
 	watch_firmware_calls(first, last);
 	if (!kernel.virtual)
 		learn_layout(block->address, qemu_plugin_insn_haddr(first));
@@ -437,6 +463,8 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 	layout.memory_size = mebibytes(argument(argc, argv, "memory="));
 	layout.registers_size = mebibytes(argument(argc, argv, "registers="));
 	kernel_level = strcmp(argument(argc, argv, "el="), "2") ? 1 : 2;
+	gic_version = strcmp(argument(argc, argv, "gic="), "2") ? 3 : 2;
+	midr = g_ascii_strtoull(argument(argc, argv, "midr="), NULL, 16);
 	if (registers_file)
 		map_registers(registers_file);
 	vcpu_count = info->system.smp_vcpus;

@@ -37,12 +37,21 @@ unsigned int enter_model(unsigned int index);
 void leave_model(void);
 struct qemu_plugin_register *caller_register(enum host_register reg);
 u32 opcode(const struct qemu_plugin_insn *insn);
+/* Memory that lasts as long as the block that is being translated. */
+void *alloc_until_flush(size_t size);
+extern unsigned int gic_version;
 
 /* qemu-emulate.c */
 #if CAN_EMULATE
 void emulate_instructions(const struct qemu_plugin_tb *tb);
+/* Under -icount, QEMU allows this only before a block and at its last instruction. */
+void update_interrupt(unsigned int cpu);
 #else
 static inline void emulate_instructions(const struct qemu_plugin_tb *tb G_GNUC_UNUSED)
+{
+}
+
+static inline void update_interrupt(unsigned int cpu G_GNUC_UNUSED)
 {
 }
 #endif

@@ -11,13 +11,14 @@
 #include "tmc.h"
 #include "topology.h"
 #include "tpiu.h"
+#include "trbe.h"
 #include "undriven.h"
 
 /* The first that matches is taken. */
 static const struct device_ops *const components[] = {
 	&etm_ops, &soc600_etr_ops, &etr_ops, &etf_ops, &etb_ops,
 	&funnel_ops, &static_funnel_ops, &replicator_ops, &static_replicator_ops,
-	&tpiu_ops, &catu_ops, &stm_ops, &cti_ops, &gpio_ops,
+	&tpiu_ops, &catu_ops, &stm_ops, &cti_ops, &gpio_ops, &ete_ops, &sysreg_etm_ops,
 };
 
 static bool describes(const void *fdt, int node, const struct device_ops *ops)
@@ -35,6 +36,7 @@ static struct device *create(const void *fdt, int node)
 	if (!compatible || dt_is_disabled(fdt, node))
 		return NULL;
 
+	trbe_create_all(fdt, node);
 	for (size_t i = 0; i < G_N_ELEMENTS(components); i++) {
 		if (describes(fdt, node, components[i])) {
 			struct device *dev = bus_add(components[i], dt_address(fdt, node));
@@ -101,6 +103,10 @@ void topology_load(const char *dtb_path)
 		fatal("%s", error->message);
 	if (fdt_check_full(fdt, size))
 		fatal("%s is not a device tree blob", dtb_path);
+
+	/* QEMU takes PSCI calls by SMC exactly when the kernel has EL2. */
+	if (!fdt_stringlist_search(fdt, fdt_path_offset(fdt, "/psci"), "method", "smc"))
+		core_kernel_level = 2;
 
 	/* Node offsets are multiples of four. */
 	by_node = g_new0(struct device *, size / 4);

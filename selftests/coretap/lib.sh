@@ -139,11 +139,14 @@ displace_coretap()
 
 use_intree()
 {
+	local modules=("${intree_modules[@]}")
+
 	need_model
 	need_intree coresight_tmc
 	displace_coretap
-	modprobe -a "${intree_modules[@]}"
-	at_exit modprobe -r "${intree_modules[@]}"
+	[ ! -e /sys/bus/platform/devices/trbe ] || modules+=(coresight_trbe)
+	modprobe -a "${modules[@]}"
+	at_exit modprobe -r "${modules[@]}"
 	hide_kernel_symbols
 }
 

@@ -24,6 +24,7 @@ struct decoded {
 extern struct decoded seen;
 
 void decode(const u8 *frames, size_t size);
+void decode_raw(const u8 *bytes, size_t size);
 /* Runs the guest under a programmed unit, and returns what ought to be traced. */
 const GString *trace_guest(unsigned int levels);
 /* The same, and OpenCSD and ground truth must agree with it. */

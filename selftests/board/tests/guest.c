@@ -102,9 +102,14 @@ static void raise_exception(enum vector vector, u64 class)
 	synchronize();
 }
 
+static unsigned int current_level(void)
+{
+	return is_kernel_address(pc) ? core_kernel_level : 0;
+}
+
 static void execute(void)
 {
-	unsigned int level = is_kernel_address(pc);
+	unsigned int level = current_level();
 	u32 insn = guest_fetch(pc);
 	u64 from = pc;
 
@@ -159,7 +164,7 @@ static struct block enter_block(void)
 	block = block_describe(is_kernel_address(pc) ? pc : pc % 4096, count,
 			       guest_fetch(pc + (count - 1) * INSN_SIZE));
 	cpu_registers[HOST_PC] = pc;
-	cpu_registers[HOST_PSTATE] = is_kernel_address(pc) << 2;
+	cpu_registers[HOST_PSTATE] = current_level() << 2;
 	core_enter_block(0, &block);
 	return block;
 }

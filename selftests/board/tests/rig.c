@@ -12,6 +12,7 @@
 #define GPIO_DATA_SIZE	0x400
 
 u64 cpu_registers[HOST_REGISTERS];
+u32 cpu_midr, cpu_interrupts;
 
 static struct bus_layout layout = {
 	.base = RAM,
@@ -31,6 +32,17 @@ void host_watch(unsigned int cpu G_GNUC_UNUSED, unsigned int levels G_GNUC_UNUSE
 
 void host_watch_all(bool on G_GNUC_UNUSED)
 {
+}
+
+u32 host_midr(void)
+{
+	return cpu_midr;
+}
+
+void host_set_interrupt(unsigned int cpu, unsigned int interrupt, bool level)
+{
+	if (!cpu)
+		cpu_interrupts = level ? BIT(interrupt) : 0;
 }
 
 u8 *physical(u64 address)
@@ -202,7 +214,8 @@ int main(int argc, char **argv)
 {
 	static const struct test *const suites[] = {
 		register_tests, rule_tests, trace_tests, control_tests,
-		sink_tests, path_tests, power_tests, fault_tests, view_tests
+		sink_tests, path_tests, power_tests, fault_tests, view_tests,
+		sysreg_tests, trbe_tests,
 	};
 	unsigned int count = 0;
 
