@@ -2,8 +2,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # The part of lib.sh for tests that fill rings and sinks.
 
-# use_sink in-place|copied|etf [INDEX]: sets cpu and sink to the first CPU, or the
-# first from INDEX on, that has such a sink to itself.
+# use_sink in-place|copied|memory|etf [INDEX]: sets cpu and sink to the first CPU,
+# or the first from INDEX on, that has such a sink to itself. "memory" is either of
+# the first two, whichever the sink prefers.
 use_sink()
 {
 	local pattern='tmc_etr*|trbe*' kind='an ETR or a TRBE'
@@ -15,7 +16,11 @@ use_sink()
 		sink=${sinks[cpu]}
 		[[ $sink != @($pattern) ]] || break
 	done
-	[ "$1" != copied ] || tune in_place 0
+	if [ -e "$devices/$sink/in_place" ]; then
+		[ "$1" != copied ] || tune in_place 0
+	elif [ "$1" = in-place ]; then
+		skip "$sink cannot write into a ring"
+	fi
 }
 
 # tune FILE VALUE: a setting of $sink, until the case ends.

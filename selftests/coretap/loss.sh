@@ -78,9 +78,9 @@ a_fifo_overflow()
 }
 
 if [ -z "${full:-}" ]; then
-	run_cases "a_stopped_reader "{"in-place 1 8","etf 0 8"} 'a_tiny_ring copied' \
+	run_cases "a_stopped_reader "{"memory 1 8","etf 0 8"} 'a_tiny_ring copied' \
 		"a_late_timer_keeps_the_newest_trace "{"in-place 16K 2500","copied 16K 3500"} \
-		'a_fifo_overflow in-place'
+		'a_fifo_overflow memory'
 else
 	run_cases "a_stopped_reader "{"in-place 0 256","copied 0 32","copied 1 32"} \
 		"a_tiny_ring "{in-place,etf} "a_fifo_overflow "{copied,etf} \

@@ -13,12 +13,15 @@
 #define DATA_SIZE	(64 * KIB)
 #define FRAME_SIZE	16
 #define THIS_THREAD	(-1)
+/* Older headers lack the name PERF_AUX_FLAG_CORESIGHT_FORMAT_RAW. */
+#define AUX_FLAG_RAW	0x100
 
 /* What the AUX records that have been read add up to. */
 struct seen {
 	__u64 bytes;
 	__u64 end;		/* where the last one ends */
 	int records;		/* those that hold trace */
+	int framed;		/* those of them that are not raw */
 	int resumptions;	/* those of them that are flagged */
 	bool gap_pending;	/* an empty one was flagged, and no trace has followed */
 };
@@ -83,6 +86,7 @@ static inline void reader_note(struct reader *reader, __u64 offset, __u64 size, 
 	seen->end = offset + size;
 	seen->bytes += size;
 	seen->records += !!size;
+	seen->framed += size && !(flags & AUX_FLAG_RAW);
 	seen->resumptions += size && flagged;
 	seen->gap_pending = !size && (flagged || seen->gap_pending);
 }

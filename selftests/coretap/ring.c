@@ -82,10 +82,10 @@ TEST_F(ring, a_long_trace_is_whole_and_copied_only_if_it_must_be)
 	EXPECT_EQ(end(_metadata, self), 0);
 	expect_copied(_metadata, self, 1);
 
-	/* Each record ends in a null frame, which is not trace. */
+	/* Each framed record ends in a null frame, which is not trace. */
 	bytes = sink_read(self->sink, "stats/bytes") - self->bytes;
 	EXPECT_GE(bytes, 2 * reader->size);
-	EXPECT_EQ(reader->seen.bytes, bytes + FRAME_SIZE * reader->seen.records);
+	EXPECT_EQ(reader->seen.bytes, bytes + FRAME_SIZE * reader->seen.framed);
 }
 
 /* Reads only once the program has been held up, or the trace has been cut. */

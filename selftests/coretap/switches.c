@@ -66,8 +66,8 @@ TEST_F(cpu, a_switch_in_and_out_takes_few_register_accesses)
 	long long accesses;
 	long switches;
 
-	if (!strstr(self->sink, "etr"))
-		SKIP(return, "needs an ETR");
+	if (!strstr(self->sink, "etr") && !strstr(self->sink, "trbe"))
+		SKIP(return, "needs an ETR or a TRBE");
 
 	/* The first start programs everything. */
 	self->attr.config = 1 << CORETAP_CFG_TIMESTAMP | 1 << CORETAP_CFG_CONTEXTID1;

@@ -8,7 +8,7 @@
 # Sets cpu and sink, and errata if the core is a Neoverse N2.
 use_trbe()
 {
-	use_sink in-place 1
+	use_sink memory 1
 	[[ $sink == trbe* ]] || skip "needs a TRBE"
 	errata=
 	(($(midr "$cpu") >> 4 & 0xff00fff ^ 0x4100d49)) || errata=yes

@@ -94,7 +94,7 @@ take_turns()
 
 start_and_stop_outlast_a_switch()
 {
-	use_sink in-place
+	use_sink memory
 	take_turns --filter 'start tock, stop wander' -- tick=1 sleep=2 tick=2 \
 		tock=1 tick=10 sleep=2 tick=20 sleep=2 tick=40 \
 		wander=100 sleep=2 tick=200 tock=1 sleep=2 tick=400
@@ -106,7 +106,7 @@ a_strobe_outlasts_a_switch()
 {
 	local slices=() calls
 
-	use_sink in-place
+	use_sink memory
 	for _ in {1..80}; do
 		slices+=(tick=500 sleep=1)
 	done
@@ -116,14 +116,14 @@ a_strobe_outlasts_a_switch()
 }
 
 if [ -z "${full:-}" ]; then
-	run_cases 'a_loop_that_never_sleeps etf' "a_burst_after_a_quiet_phase "{in-place,etf} \
+	run_cases 'a_loop_that_never_sleeps etf' "a_burst_after_a_quiet_phase "{memory,etf} \
 		'a_slow_reader_is_waited_for copied 256' \
 		'a_strobed_and_drained_trace_decodes_without_error etf' \
 		start_and_stop_outlast_a_switch a_strobe_outlasts_a_switch \
-		'hardware_that_is_slow_to_answer in-place 1'
+		'hardware_that_is_slow_to_answer memory 1'
 else
 	run_cases "a_loop_that_never_sleeps "{in-place,copied} \
 		"hardware_that_is_slow_to_answer "{in-place,copied,etf} \
 		"a_slow_reader_is_waited_for "{"in-place 1024","etf 256"} \
-		'a_strobed_and_drained_trace_decodes_without_error in-place'
+		'a_strobed_and_drained_trace_decodes_without_error memory'
 fi
