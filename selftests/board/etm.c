@@ -248,8 +248,11 @@ static void etm_read(struct device *dev, unsigned int offset)
 
 static void etm_print_state(const struct device *dev, GString *reply)
 {
-	g_string_append_printf(reply, "overflows %" PRIu64 "\n",
-			       ((const struct etm *)dev)->overflows);
+	const struct etm *etm = (const struct etm *)dev;
+
+	g_string_append_printf(reply, "overflows %" PRIu64 "\n", etm->overflows);
+	if (sysreg_cpus[etm->cpu].unit == etm)
+		g_string_append_printf(reply, "trfcr %#" PRIx64 "\n", sysreg_cpus[etm->cpu].trfcr);
 }
 
 #define TRACE_UNIT_OPS \
