@@ -240,8 +240,7 @@ void ctap_batch_collect(struct ctap_batch *batch)
 	sink->after_gap = false;
 	batch_end(batch, fill.size);
 
-	if (fill.overran && ctap_batch_reopen(batch)) {
-		note_gap(output, &gaps[CTAP_GAP_WRAP]);
-		ctap_batch_close(batch);
-	}
+	/* If the ring is now too full to go on, that is the same gap. */
+	if (fill.overran && ctap_batch_reopen(batch))
+		ctap_batch_stall(batch, &gaps[CTAP_GAP_WRAP]);
 }
