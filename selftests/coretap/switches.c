@@ -94,6 +94,15 @@ TEST_F(cpu, a_switch_in_and_out_takes_few_register_accesses)
 	reader_close(reader);
 }
 
+/* Until the case ends. Each wake-up from a power-down programs the unit anew. */
+static void forbid_deep_idle(struct __test_metadata *_metadata)
+{
+	int fd = open("/dev/cpu_dma_latency", O_WRONLY);
+	__s32 latency = 0;
+
+	ASSERT_EQ(write(fd, &latency, sizeof(latency)), sizeof(latency));
+}
+
 /* A timer that kept watch on so small a ring would look thousands of times. */
 TEST_F(cpu, the_timer_parks_in_idle_and_comes_back)
 {
@@ -102,6 +111,7 @@ TEST_F(cpu, the_timer_parks_in_idle_and_comes_back)
 
 	if (nth_cpu(2) == self->cpu)
 		SKIP(return, "needs three CPUs");
+	forbid_deep_idle(_metadata);
 	move_to(nth_cpu(2));
 	reader_open(_metadata, reader, &self->attr, self->cpu, 64 * KIB);
 	reader_start(reader);
