@@ -68,8 +68,8 @@ lose_the_last_trbe()
 	[ "${sinks[cpu]}" = "trbe$cpu" ] || skip "needs a TRBE that can be used"
 	part=$(model_name "trbe$cpu")
 	mark_log
-	at_exit reload boardctl fault "$part" forbidden off
-	reload boardctl fault "$part" forbidden
+	at_exit reload boardctl fault "$part" owned off
+	reload boardctl fault "$part" owned
 }
 
 a_higher_level_keeps_its_trbe()
