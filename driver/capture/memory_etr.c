@@ -46,7 +46,8 @@ const struct ctap_memory_ops ctap_dma_memory = {
 };
 
 /* It is a CPU that copies, from firmware, so the DMA API has no part in this. */
-static int secure_obtain(struct ctap_memory *memory, const struct ctap_sink *sink)
+static int secure_obtain(struct ctap_memory *memory, const struct ctap_sink *sink,
+			 unsigned int cpu)
 {
 	const char *refusal;
 
@@ -56,8 +57,9 @@ static int secure_obtain(struct ctap_memory *memory, const struct ctap_sink *sin
 		return -ENOMEM;
 
 	memory->secure.copy = virt_to_phys(memory->bytes);
+	memory->secure.share = sink->secure_share;
 	memory->secure.size = memory->size;
-	refusal = ctap_secure_alloc(&memory->secure, max(sink->cdev.cpu, 0));
+	refusal = ctap_secure_alloc(&memory->secure, cpu);
 	if (!refusal)
 		return 0;
 
@@ -69,7 +71,12 @@ static int secure_obtain(struct ctap_memory *memory, const struct ctap_sink *sin
 
 static bool secure_memory_alloc(struct ctap_memory *memory, const struct ctap_sink *sink)
 {
-	return !secure_obtain(memory, sink);
+	/* Any share that a sink of several CPUs took could be another sink's. */
+	if (sink->cdev.cpu == CTAP_NO_CPU) {
+		dev_err_once(sink->cdev.dev, "cannot trace: a secure buffer is for one CPU only\n");
+		return false;
+	}
+	return !secure_obtain(memory, sink, sink->cdev.cpu);
 }
 
 static void secure_memory_free(struct ctap_memory *memory)
@@ -84,24 +91,26 @@ const struct ctap_memory_ops ctap_secure_memory = {
 	.only_one	= true,
 };
 
-/* Asks for a small buffer now, since a refusal in mmap() could only say ENOMEM. */
+/*
+ * Asks for a buffer now, since a refusal in mmap() could only say ENOMEM. The
+ * sink's CPU is not known yet, and nothing is written, so any share will do.
+ */
 int ctap_secure_probe(struct ctap_sink *sink)
 {
 	struct ctap_memory trial = { .size = CTAP_MIN_BUFFER_SIZE };
-	size_t limit = 0;
-	const char *refusal = ctap_secure_limit(&limit);
+	const char *refusal = ctap_secure_share(&sink->secure_share);
 	int err;
 
-	if (!refusal && limit < CTAP_MIN_BUFFER_SIZE)
+	if (!refusal && sink->secure_share < CTAP_MIN_BUFFER_SIZE)
 		refusal = "has set too little secure memory aside for trace";
 	if (refusal) {
 		dev_err(sink->cdev.dev, "cannot trace: firmware %s\n", refusal);
 		return -EREMOTEIO;
 	}
 
-	sink->max_buffer_size = min_t(size_t, limit & PAGE_MASK, CTAP_MAX_BUFFER_SIZE);
+	sink->max_buffer_size = min_t(size_t, sink->secure_share & PAGE_MASK, CTAP_MAX_BUFFER_SIZE);
 	sink->settings.buffer_size = min(sink->settings.buffer_size, sink->max_buffer_size);
-	err = secure_obtain(&trial, sink);
+	err = secure_obtain(&trial, sink, 0);
 	if (!err)
 		secure_memory_free(&trial);
 	return err;

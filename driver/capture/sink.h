@@ -106,6 +106,7 @@ struct ctap_sink_settings {
  * @id: the number by which an event names it
  * @can_scatter: its private buffer need not be contiguous
  * @max_buffer_size: nor can it be larger than this
+ * @secure_share: the secure memory that firmware has for it, if it needs any
  * @min_span: the least that it can write to in place
  * @size_obtained: of the last such buffer that was allocated
  * @settings: read without a lock
@@ -123,6 +124,7 @@ struct ctap_sink {
 	u32 id;
 	bool can_scatter;
 	u32 max_buffer_size;
+	size_t secure_share;
 	u32 min_span;
 	u32 size_obtained;
 	struct ctap_sink_settings settings;

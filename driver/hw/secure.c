@@ -11,7 +11,7 @@ enum call {
 	CALL_COPY,
 	CALL_FREE,
 	CALL_UNREGISTER,
-	CALL_LIMIT,
+	CALL_SHARE,
 };
 
 #define STATUS_UNKNOWN_CALL	(-1)
@@ -27,17 +27,17 @@ static int call(enum call function, u64 first, u64 second, u64 third, u64 *resul
 	return res.a0;
 }
 
-/* The most that one CPU may have. */
-const char *ctap_secure_limit(size_t *size)
+/* Firmware divides its memory evenly among the CPUs, and allocates no other size. */
+const char *ctap_secure_share(size_t *size)
 {
-	u64 limit;
-	int status = call(CALL_LIMIT, 0, 0, 0, &limit);
+	u64 share;
+	int status = call(CALL_SHARE, 0, 0, 0, &share);
 
 	if (status == STATUS_UNKNOWN_CALL)
 		return "lacks the calls for secure trace buffers";
-	if (status || !(u32)limit)
+	if (status || !(u32)share)
 		return "has set no secure memory aside for trace";
-	*size = (u32)limit;
+	*size = (u32)share;
 	return NULL;
 }
 
@@ -46,7 +46,7 @@ const char *ctap_secure_alloc(struct ctap_secure *secure, unsigned int cpu)
 {
 	if (call(CALL_REGISTER, secure->copy, secure->size, 0, NULL))
 		return "refuses to register a buffer to copy trace to";
-	if (!call(CALL_ALLOCATE, secure->size, cpu, false, &secure->address))
+	if (!call(CALL_ALLOCATE, secure->share, cpu, false, &secure->address))
 		return NULL;
 
 	call(CALL_UNREGISTER, secure->copy, secure->size, 0, NULL);
@@ -56,7 +56,7 @@ const char *ctap_secure_alloc(struct ctap_secure *secure, unsigned int cpu)
 void ctap_secure_free(const struct ctap_secure *secure)
 {
 	call(CALL_UNREGISTER, secure->copy, secure->size, 0, NULL);
-	call(CALL_FREE, secure->address, secure->size, 0, NULL);
+	call(CALL_FREE, secure->address, secure->share, 0, NULL);
 }
 
 /* Copies the first @size bytes. Returns 0 or -EREMOTEIO. */

@@ -8,17 +8,19 @@
 /**
  * struct ctap_secure - a secure buffer, and the ordinary one that it is copied to
  * @address: of the secure one
+ * @share: its size, which must be the one that ctap_secure_share() gives
  * @copy: the physical address of the other
- * @size: of each
+ * @size: of that, and of the part of the secure one that is used
  */
 struct ctap_secure {
 	u64 address;
+	size_t share;
 	phys_addr_t copy;
 	size_t size;
 };
 
 /* Each returns NULL, or else what firmware did, to follow "firmware ". */
-const char *ctap_secure_limit(size_t *size);
+const char *ctap_secure_share(size_t *size);
 const char *ctap_secure_alloc(struct ctap_secure *secure, unsigned int cpu);
 
 void ctap_secure_free(const struct ctap_secure *secure);
