@@ -36,6 +36,7 @@ struct ctap_buffer {
  * @start: start to capture into a span of the ring, or into the private buffer
  *	if there is no span; sets &ctap_sink.capacity
  * @level: roughly how many bytes it has captured since
+ * @position: optional; roughly where it writes now, even after a wrap
  * @flush: take in the trace that is on its way, and keep running
  * @stop: take in the trace that is on its way, stop, and say what it holds
  * @drain: after every @stop, put a part of that at a position in the ring
@@ -48,6 +49,7 @@ struct ctap_sink_ops {
 	int (*start)(struct ctap_sink *sink, const struct ctap_buffer *buffer,
 		     const struct ctap_span *span);
 	size_t (*level)(struct ctap_sink *sink);
+	size_t (*position)(struct ctap_sink *sink);
 	int (*flush)(struct ctap_sink *sink);
 	int (*stop)(struct ctap_sink *sink, struct ctap_fill *fill);
 	void (*drain)(struct ctap_sink *sink, const struct ctap_fill *fill,

@@ -108,6 +108,15 @@ static size_t etr_level(struct ctap_sink *sink)
 	return level.wrapped || level.failed || offset < 0 ? sink->capacity : offset;
 }
 
+static size_t etr_position(struct ctap_sink *sink)
+{
+	struct etr_sink *es = to_etr(sink);
+	struct ctap_tmc_level level;
+
+	ctap_etr_level(&es->etr, &level);
+	return max_t(ssize_t, etr_offset(es, level.pointer), 0);
+}
+
 static int etr_stop(struct ctap_sink *sink, struct ctap_fill *fill)
 {
 	struct etr_sink *es = to_etr(sink);
@@ -159,6 +168,7 @@ static const struct ctap_sink_ops etr_ops = {
 	.free_buffer	= etr_free_buffer,
 	.start		= etr_start,
 	.level		= etr_level,
+	.position	= etr_position,
 	.flush		= ctap_sink_flush_tmc,
 	.stop		= etr_stop,
 	.drain		= etr_drain,

@@ -37,6 +37,7 @@ enum stream_state {
  * @gate: the trace unit's switch
  * @pace: the timer
  * @parked: the timer is slow or off until the CPU leaves idle
+ * @synced_at: where the sink was at the last synchronisation that the timer made
  * @resync: asks this CPU, from another, for a new synchronisation point
  * @resync_pending: @resync has been sent
  * @unrouted: gaps in captures that have no path from this CPU
@@ -47,6 +48,7 @@ struct stream {
 	struct ctap_gate gate;
 	struct ctap_pace pace;
 	bool parked;
+	size_t synced_at;
 	call_single_data_t resync;
 	atomic_t resync_pending;
 	atomic64_t unrouted;
@@ -194,6 +196,7 @@ static void stream_engage(struct stream *stream)
 
 	ctap_etm_program(&path->source->etm, &batch->job->config, &batch->job->state,
 			 path->trace_id);
+	stream->synced_at = 0;
 	stream_run(stream);
 }
 
@@ -286,15 +289,38 @@ static bool stream_needs_syncs(const struct stream *stream)
 	       stream->batch.path->source->cdev.regs.quirks & QUIRK_SOFTWARE_SYNC;
 }
 
+static size_t stream_sync_spacing(const struct stream *stream)
+{
+	return min(stream->batch.path->sink->capacity, stream->batch.output->ring.size) /
+	       SYNCS_PER_WRAP;
+}
+
+/* If one came at every tick, they would push a quiet program's trace out. */
+static bool stream_sync_is_due(struct stream *stream)
+{
+	struct ctap_sink *sink = stream->batch.path->sink;
+	bool due = true;
+
+	raw_spin_lock(&sink->lock);
+	if (sink->running && sink->ops->position) {
+		size_t position = sink->ops->position(sink);
+
+		due = (position + sink->capacity - stream->synced_at) % sink->capacity >=
+		      stream_sync_spacing(stream);
+		if (due)
+			stream->synced_at = position;
+	}
+	raw_spin_unlock(&sink->lock);
+	return due;
+}
+
 /* The time until the stream needs attention, or 0 if it never will. */
 static u64 stream_period(const struct stream *stream, size_t level)
 {
 	size_t capacity;
 
 	if (stream_needs_syncs(stream))
-		return 1 + ctap_pace_period(stream->batch.path->sink,
-					    min(stream->batch.path->sink->capacity,
-						stream->batch.output->ring.size) / SYNCS_PER_WRAP);
+		return 1 + ctap_pace_period(stream->batch.path->sink, stream_sync_spacing(stream));
 	if (!stream_is_paced(stream))
 		return stream->state == STREAM_WAITING ? RETRY_NS : 0;
 
@@ -319,7 +345,7 @@ static u64 stream_tend(struct stream *stream)
 	enum ctap_brake brake;
 	size_t level;
 
-	if (stream_needs_syncs(stream))
+	if (stream_needs_syncs(stream) && stream_sync_is_due(stream))
 		stream_synchronize(stream);
 	if (!stream_is_paced(stream))
 		return stream_period(stream, 0);
