@@ -96,6 +96,13 @@ unsigned int bus_accessing_cpu(void)
 	return accessing_cpu;
 }
 
+bool bus_is_ram(u64 address, u64 size)
+{
+	u64 offset = address - bus.base;
+
+	return offset < bus.memory_size && size <= bus.memory_size - offset;
+}
+
 u8 *bus_map_dma(const struct device *dev, u64 address, u64 size)
 {
 	const struct dma_window *window = &dev->dma;
@@ -105,7 +112,7 @@ u8 *bus_map_dma(const struct device *dev, u64 address, u64 size)
 	if (window->size && (inside >= window->size || size > window->size - inside))
 		violation(dev, "DMA outside its dma-ranges: %#" PRIx64 " bytes at %#" PRIx64,
 			  size, address);
-	if (offset >= bus.memory_size || size > bus.memory_size - offset)
+	if (!bus_is_ram(bus.base + offset, size))
 		violation(dev, "DMA outside RAM: %#" PRIx64 " bytes at %#" PRIx64, size, address);
 	return bus.host + offset;
 }

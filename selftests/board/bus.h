@@ -26,6 +26,7 @@ void bus_access(unsigned int cpu, u64 address, unsigned int size, bool write,
 void bus_access_device(unsigned int cpu, struct device *dev, unsigned int offset,
 		       unsigned int size, bool write, u64 value);
 unsigned int bus_accessing_cpu(void);
+bool bus_is_ram(u64 address, u64 size);
 u8 *bus_map_dma(const struct device *dev, u64 address, u64 size);
 
 bool bus_print_counts(GString *reply);

@@ -139,7 +139,8 @@ static const struct reg *check_access(const struct device *dev, const char *verb
 		if (!clock_runs(dev, clock))
 			violation(dev, "%s of %s while %s is off", verb,
 				  device_register_name(dev, offset), clock_names[clock]);
-	if (offset % size || (size != 4 && !(reg && size == width(reg))))
+	if (offset % size || (size != 4 && !(reg && size == width(reg))) ||
+	    (reg && reg->flags & REG_WHOLE && size != width(reg)))
 		violation(dev, "%u-byte %s of %s", size, verb, device_register_name(dev, offset));
 	if (dev->os_locked && !dev->ops->has_system_register &&
 	    !(reg && reg->flags & REG_NO_OS_LOCK))

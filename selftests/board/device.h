@@ -46,6 +46,7 @@ enum reg_flags {
 	REG_NO_OS_LOCK	= BIT(4),
 	REG_REQUIRED	= BIT(5),	/* UNKNOWN at reset, yet always in use */
 	REG_POLLED	= BIT(6),	/* reading it brings a slow device nearer to settling */
+	REG_WHOLE	= BIT(7),	/* wide, and not to be accessed in halves */
 	REG_SETTING	= REG_WRITABLE | REG_IDLE_ONLY,
 };
 
@@ -66,6 +67,9 @@ enum fault {
 	FAULT_SLOW	= BIT(5),
 	FAULT_OVERFLOW	= BIT(6),
 	FAULT_OWNED	= BIT(7),
+	FAULT_ABSENT	= BIT(8),
+	FAULT_NO_MEMORY	= BIT(9),
+	FAULT_NO_MAPPING = BIT(10),
 	FAULTS_OF_CLAIMS = FAULT_DEBUGGER | FAULT_WARM_BOOT,
 };
 

@@ -23,6 +23,8 @@ static void drain(struct etm *etm)
 	struct encoder *enc = &etm->encoder;
 	struct trbe *trbe = ete_enabled_trbe(etm);
 
+	if (etm->sends_ignore && enc->size)
+		packet_ignore(enc);
 	if (trbe)
 		trbe_receive(trbe, enc->bytes, enc->size);
 	else
@@ -86,7 +88,8 @@ static bool sync_is_due(const struct etm *etm)
 {
 	u32 period = reg_get(&etm->dev, TRCSYNCPR);
 
-	return period && etm->since_sync + etm->encoder.size >= BIT(period);
+	return period && !etm->syncs_only_at_start &&
+	       etm->since_sync + etm->encoder.size >= BIT(period);
 }
 
 static void push_return(struct etm *etm, u64 address)

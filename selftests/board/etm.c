@@ -8,12 +8,17 @@
 
 #include "dt.h"
 #include "etm.h"
+#include "octeontx2.h"
 #include "power.h"
 #include "sysreg.h"
 
 #define ETM_PART	0x000bb9da
 #define ETM_TYPE	0x13
 #define ETM_ARCH	0x47704a13
+
+/* Cavium, ETMv4.2 */
+#define OCTEONTX2_IDR1	0x4300f420
+#define OCTEONTX2_ARCH	0x47724a13
 
 /* Non-secure trace is the only kind that can be allowed. */
 #define ETM_AUTH_ALLOWED	0x8c
@@ -190,6 +195,12 @@ static void etm_reset(struct device *dev)
 	if (etm->part == ETM_PART)
 		reg_set(dev, TRCIDR(0), id_registers[0] | TRCIDR0_RETSTACK);
 	reg_set(dev, CS_DEVARCH, ETM_ARCH);
+	if (etm->part == OCTEONTX2_ETM_PART) {
+		reg_set(dev, TRCIDR(1), OCTEONTX2_IDR1);
+		reg_set(dev, CS_DEVARCH, OCTEONTX2_ARCH);
+		etm->sends_ignore = octeontx2_sends_ignore();
+		etm->syncs_only_at_start = octeontx2_is_early();
+	}
 	reg_set(dev, CS_DEVAFF0, BIT(31) | (etm->cpu / 16) << 8 | etm->cpu % 16);
 	reg_set(dev, TRCPDSR, TRCPDSR_POWER | TRCPDSR_STICKY);
 	etm_set_os_lock(etm, true);

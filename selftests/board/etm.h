@@ -89,6 +89,8 @@ struct etm {
 	struct device dev;
 	unsigned int cpu;
 	u32 part;
+	bool sends_ignore;
+	bool syncs_only_at_start;
 	bool running;
 	struct etm_events events;
 	u32 comparators;	/* a mask of those in use */

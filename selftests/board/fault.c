@@ -18,6 +18,9 @@ static const struct {
 	{ "slow",	FAULT_SLOW,		0 },
 	{ "overflow",	FAULT_OVERFLOW,		0 },
 	{ "owned",	FAULT_OWNED,		0 },
+	{ "absent",	FAULT_ABSENT,		0 },
+	{ "no-memory",	FAULT_NO_MEMORY,	0 },
+	{ "no-mapping",	FAULT_NO_MAPPING,	0 },
 };
 
 static void set_fault(struct device *dev, enum fault fault, u32 claim, bool on)

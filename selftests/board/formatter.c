@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "formatter.h"
+#include "packet.h"
 
 #define FLAGS		(FRAME_SIZE - 1)
 #define NULL_ID		0
@@ -52,8 +53,20 @@ static void store_id(struct formatter *fmt, u8 id)
 	fmt->id = id;
 }
 
+static void store_raw(struct formatter *fmt, u8 byte)
+{
+	fmt->frame[fmt->used] = byte;
+	fmt->used = (fmt->used + 1) % FRAME_SIZE;
+	if (!fmt->used)
+		fmt->emit(fmt->sink, fmt->frame);
+}
+
 void formatter_put(struct formatter *fmt, u8 id, u8 byte)
 {
+	if (fmt->absent) {
+		store_raw(fmt, byte);
+		return;
+	}
 	if (id != fmt->id || (!fmt->used && fmt->frames % ID_PERIOD == 0))
 		store_id(fmt, id);
 	store_data(fmt, byte);
@@ -61,6 +74,8 @@ void formatter_put(struct formatter *fmt, u8 id, u8 byte)
 
 void formatter_pad(struct formatter *fmt)
 {
+	while (fmt->absent && fmt->used)
+		store_raw(fmt, PACKET_IGNORE);
 	if (fmt->used)
 		store_id(fmt, NULL_ID);
 	for (unsigned int left = (FLAGS - fmt->used) % FLAGS; left; left--)

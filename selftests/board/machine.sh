@@ -54,7 +54,9 @@ choose_cpu()
 	local midr
 
 	case $1:$(fdtget "$dtb" /cpus/cpu@0 compatible) in
-	octeontx2*)		cpu=cortex-a76 midr=0x431f0b20 ;;
+	octeontx2:*)		cpu=cortex-a76 midr=0x433f0b22 ;;
+	octeontx2-early:*)	cpu=cortex-a76 midr=0x433f0b21 ;;
+	octeontx2-raw:*)	cpu=cortex-a76 midr=0x430f0b30 ;;
 	*:arm,cortex-a35)	cpu=cortex-a35 midr= ;;
 	*:arm,cortex-a76)	cpu=cortex-a76 midr= ;;
 	*:arm,cortex-a720)	cpu=cortex-a76 midr=0x410fd811 ;;

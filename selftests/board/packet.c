@@ -132,6 +132,11 @@ void packet_sync(struct encoder *enc)
 	enc->has_timestamp = false;
 }
 
+void packet_ignore(struct encoder *enc)
+{
+	put(enc, PACKET_IGNORE);
+}
+
 void packet_trace_on(struct encoder *enc)
 {
 	begin(enc, HEADER_TRACE_ON);

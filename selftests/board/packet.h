@@ -6,6 +6,7 @@
 #include "types.h"
 
 #define ADDRESS_HISTORY	3
+#define PACKET_IGNORE	0x70
 
 #define PACKET_IGNORE	0x70	/* ETE only */
 
@@ -33,6 +34,8 @@ struct encoder {
 
 /* A-Sync and Trace Info; nothing that follows refers to what came before. */
 void packet_sync(struct encoder *enc);
+/* From ETMv4.3 on. It means nothing, so it may overtake atoms. */
+void packet_ignore(struct encoder *enc);
 void packet_trace_on(struct encoder *enc);
 void packet_atom(struct encoder *enc, bool taken);
 void packet_flush_atoms(struct encoder *enc);

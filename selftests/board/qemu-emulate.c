@@ -26,8 +26,6 @@ static struct line {
 	bool shown;	/* the level that the GIC last heard of */
 } lines[MAX_CPUS];
 
-#pragma weak firmware_call
-
 void host_write(enum host_register reg, u64 value)
 {
 	u64 bytes = GUINT64_TO_LE(value);
@@ -114,7 +112,7 @@ static void on_smc(unsigned int index, void *next)
 
 	for (unsigned int i = 0; i < G_N_ELEMENTS(x); i++)
 		x[i] = host_read(HOST_X0 + i);
-	answered = firmware_call && firmware_call(cpu, x);
+	answered = firmware_call(cpu, x);
 	for (unsigned int i = 0; answered && i < G_N_ELEMENTS(x); i++)
 		host_write(HOST_X0 + i, x[i]);
 	leave_model();

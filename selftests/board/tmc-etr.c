@@ -8,9 +8,7 @@
 #include "dt.h"
 #include "tmc.h"
 
-#define DEVID_ETR		BIT(6)
 #define DEVID_40_BIT_ADDRESSES	(BIT(16) | 40 << 17)
-#define DEVID_NO_SCATTER	BIT(24)
 
 /* Non-secure writes are the only kind that can be allowed. */
 #define AUTH_ALLOWED	0x23
@@ -38,7 +36,7 @@ static const struct reg etr_registers[] = {
 	{}
 };
 
-static const struct reg soc600_registers[] = {
+const struct reg etr_kept_registers[] = {
 	{ "STS",	TMC_STS,	1, REG_SETTING | REG_POLLED },
 	{ "RRP",	TMC_RRP,	1, REG_SETTING | REG_REQUIRED },
 	{ "RWP",	TMC_RWP,	1, REG_SETTING | REG_REQUIRED },
@@ -76,28 +74,38 @@ static void read_table(struct etr *etr)
 		violation(dev, "the table's last entry is not where RSZ ends the buffer");
 }
 
-static u64 kept_pointer(const struct etr *etr, unsigned int low, unsigned int high)
+static u64 kept_pointer(const struct tmc *tmc, u64 base, unsigned int low, unsigned int high)
 {
-	const struct device *dev = &etr->tmc.dev;
+	const struct device *dev = &tmc->dev;
 	u64 address = reg_get_pair(dev, low, high);
 
-	if (address - etr->base >= etr->tmc.size || address % FRAME_SIZE)
+	if (address - base >= tmc->size || address % FRAME_SIZE)
 		violation(dev, "%s is %#" PRIx64 ", which is not a frame of the buffer",
 			  device_register_name(dev, low), address);
-	return address - etr->base;
+	return address - base;
 }
 
-/* An SoC-400 starts at the base. An SoC-600 goes on from what its registers hold. */
-static void resume(struct etr *etr)
+void etr_resume(struct tmc *tmc, u64 base)
 {
-	struct tmc *tmc = &etr->tmc;
-
-	if (etr->base % PAGE_SIZE)
-		violation(&tmc->dev, "the base %#" PRIx64 " is not aligned to 4 KiB", etr->base);
-	tmc->write = kept_pointer(etr, TMC_RWP, TMC_RWPHI);
-	tmc->read = kept_pointer(etr, TMC_RRP, TMC_RRPHI);
+	if (base % PAGE_SIZE)
+		violation(&tmc->dev, "the base %#" PRIx64 " is not aligned to 4 KiB", base);
+	tmc->write = kept_pointer(tmc, base, TMC_RWP, TMC_RWPHI);
+	tmc->read = kept_pointer(tmc, base, TMC_RRP, TMC_RRPHI);
 	tmc->full = reg_get(&tmc->dev, TMC_STS) & TMC_STS_FULL;
 	tmc_measure(tmc);
+}
+
+void etr_check_buffer(const struct tmc *tmc, u64 base, bool has_scatter)
+{
+	const struct device *dev = &tmc->dev;
+
+	if (!tmc->size || (base | tmc->size) % FRAME_SIZE)
+		violation(dev, "%#" PRIx64 " bytes at %#" PRIx64 " are not whole memory words",
+			  tmc->size, base);
+	if (!(reg_get(dev, TMC_AXICTL) & TMC_AXICTL_NON_SECURE))
+		violation(dev, "AXICTL asks for Secure writes");
+	if (reg_get(dev, TMC_AXICTL) & TMC_AXICTL_SCATTER && !has_scatter)
+		violation(dev, "AXICTL asks for scatter-gather, which this ETR lacks");
 }
 
 static void etr_start(struct tmc *tmc)
@@ -108,21 +116,16 @@ static void etr_start(struct tmc *tmc)
 
 	etr->base = reg_get_pair(dev, TMC_DBALO, TMC_DBAHI);
 	tmc->size = (u64)reg_get(dev, TMC_RSZ) * 4;
-	if (!tmc->size || (etr->base | tmc->size) % FRAME_SIZE)
-		violation(dev, "%#" PRIx64 " bytes at %#" PRIx64 " are not whole memory words",
-			  tmc->size, etr->base);
-	if (!(reg_get(dev, TMC_AXICTL) & TMC_AXICTL_NON_SECURE))
-		violation(dev, "AXICTL asks for Secure writes");
-	if (scatter && !etr->has_scatter)
-		violation(dev, "AXICTL asks for scatter-gather, which this ETR lacks");
+	etr_check_buffer(tmc, etr->base, etr->has_scatter);
 
 	g_array_set_size(etr->pages, 0);
 	if (scatter)
 		read_table(etr);
 	else if (!dev->out[0].dev)
 		bus_map_dma(dev, etr->base, tmc->size);
+	/* An SoC-400 starts at the base. */
 	if (dev->ops == &soc600_etr_ops)
-		resume(etr);
+		etr_resume(tmc, etr->base);
 }
 
 static u64 etr_address(const struct tmc *tmc, u64 offset)
@@ -176,9 +179,9 @@ static void etr_reset(struct device *dev)
 	bool soc600 = dev->ops == &soc600_etr_ops;
 
 	device_identify(dev, soc600 ? TMC_SOC600_ETR_PART : TMC_SOC400_PART, TMC_TYPE_SINK);
-	reg_set(dev, CS_DEVID, DEVID_ETR | TMC_DEVID_128_BITS |
+	reg_set(dev, CS_DEVID, TMC_DEVID_ETR | TMC_DEVID_128_BITS |
 			       (soc600 ? DEVID_40_BIT_ADDRESSES : 0) |
-			       (etr->has_scatter ? 0 : DEVID_NO_SCATTER));
+			       (etr->has_scatter ? 0 : TMC_DEVID_NO_SCATTER));
 	tmc_reset(&etr->tmc, &system_memory);
 }
 
@@ -188,7 +191,7 @@ static void etr_show(struct device *dev)
 	tmc_show(dev);
 }
 
-static void etr_read(struct device *dev, unsigned int offset)
+void etr_read(struct device *dev, unsigned int offset)
 {
 	if (offset == TMC_RRD)
 		violation(dev, "reading an ETR through RRD is not modelled");
@@ -218,4 +221,4 @@ static void etr_read(struct device *dev, unsigned int offset)
 
 const struct device_ops etr_ops = ETR_OPS(etr_matches, etr_registers, tmc_registers);
 const struct device_ops soc600_etr_ops =
-	ETR_OPS(soc600_matches, soc600_registers, etr_registers, tmc_registers);
+	ETR_OPS(soc600_matches, etr_kept_registers, etr_registers, tmc_registers);

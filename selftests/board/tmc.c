@@ -27,9 +27,11 @@ const struct reg tmc_registers[] = {
 void tmc_show(struct device *dev)
 {
 	const struct tmc *tmc = (struct tmc *)dev;
-	bool ready = tmc->state != TMC_RUNNING && !dev->lag && !(dev->faults & FAULT_STUCK);
+	bool ready = tmc->state != TMC_RUNNING && !dev->lag && !(dev->faults & FAULT_STUCK) &&
+		     !tmc->awaits_clearing;
 
-	reg_set(dev, TMC_FFSR, ready ? TMC_FFSR_STOPPED : 0);
+	reg_set(dev, TMC_FFSR, (ready ? TMC_FFSR_STOPPED : 0) |
+			       (tmc->formatter_absent ? TMC_FFSR_NO_FORMATTER : 0));
 	reg_set(dev, TMC_CBUFLEVEL, tmc->level / 4);
 	reg_set(dev, TMC_STS,
 		(ready ? TMC_STS_READY | TMC_STS_FT_EMPTY : 0) |
@@ -81,7 +83,9 @@ static void store_frame(void *sink, const u8 *frame)
 
 static void empty(struct tmc *tmc)
 {
-	tmc->formatter = (struct formatter){ .emit = store_frame, .sink = tmc };
+	tmc->formatter = (struct formatter){
+		.absent = tmc->formatter_absent, .emit = store_frame, .sink = tmc
+	};
 	tmc->write = 0;
 	tmc->read = 0;
 	tmc->level = 0;
@@ -109,7 +113,7 @@ static void start(struct tmc *tmc)
 	struct device *dev = &tmc->dev;
 
 	device_require_settings(dev);
-	if (!(reg_get(dev, TMC_FFCR) & TMC_FFCR_FORMAT))
+	if (!(reg_get(dev, TMC_FFCR) & TMC_FFCR_FORMAT) && !tmc->formatter_absent)
 		violation(dev, "bypassing the formatter is not modelled");
 	if (reg_get(dev, TMC_MODE) == TMC_MODE_SOFTWARE_FIFO)
 		violation(dev, "the software FIFO mode is not modelled");
@@ -182,9 +186,10 @@ void tmc_write(struct device *dev, unsigned int offset, u32 value)
 			if (tmc->state == TMC_RUNNING)
 				device_delay(dev);
 			tmc->state = TMC_DISABLED;
+			tmc->awaits_clearing = false;
 			dev->faults &= ~FAULT_WARM_BOOT;
 		} else if (tmc->state == TMC_DISABLED) {
-			if (dev->lag)
+			if (dev->lag || tmc->awaits_clearing)
 				violation(dev, "enabled before it is ready");
 			start(tmc);
 		}

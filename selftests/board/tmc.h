@@ -30,6 +30,7 @@
 #define TMC_AXICTL_NON_SECURE	BIT(1)
 #define TMC_AXICTL_SCATTER	BIT(7)
 #define TMC_FFSR_STOPPED	BIT(1)
+#define TMC_FFSR_NO_FORMATTER	BIT(4)	/* Marvell's */
 #define TMC_FFCR_FORMAT		(BIT(0) | BIT(1))	/* EnFt, and EnTI which implies it */
 #define TMC_FFCR_FLUSH		BIT(6)
 #define TMC_FFCR_STOP_ON_FLUSH	BIT(12)
@@ -37,7 +38,9 @@
 #define TMC_SOC400_PART		0x001bb961
 #define TMC_SOC600_ETR_PART	0x001bb9e8
 #define TMC_TYPE_SINK		0x21
+#define TMC_DEVID_ETR		BIT(6)
 #define TMC_DEVID_128_BITS	(4 << 8)
+#define TMC_DEVID_NO_SCATTER	BIT(24)
 #define TMC_RAM_SIZE		0x8000
 
 enum tmc_mode {
@@ -71,6 +74,8 @@ struct tmc {
 	const struct tmc_memory *memory;
 	enum tmc_state state;
 	struct formatter formatter;
+	bool formatter_absent;
+	bool awaits_clearing;	/* it is not ready until CTL has been cleared */
 
 	/* In bytes, from the start of the buffer. */
 	u64 size;
@@ -81,11 +86,12 @@ struct tmc {
 	bool failed;
 };
 
-extern const struct device_ops etr_ops, soc600_etr_ops, etf_ops, etb_ops;
+extern const struct device_ops etr_ops, soc600_etr_ops, octeontx2_etr_ops, etf_ops, etb_ops;
 
 static inline bool tmc_is_etr(const struct device *dev)
 {
-	return dev->ops == &etr_ops || dev->ops == &soc600_etr_ops;
+	return dev->ops == &etr_ops || dev->ops == &soc600_etr_ops ||
+	       dev->ops == &octeontx2_etr_ops;
 }
 
 /* tmc.c */
@@ -101,5 +107,12 @@ void tmc_write(struct device *dev, unsigned int offset, u32 value);
 void tmc_receive(struct device *dev, unsigned int port, u8 id, const u8 *data, size_t size);
 /* Sets the level from the pointers, which are equal both when empty and when full. */
 void tmc_measure(struct tmc *tmc);
+
+/* tmc-etr.c */
+extern const struct reg etr_kept_registers[];
+void etr_check_buffer(const struct tmc *tmc, u64 base, bool has_scatter);
+/* Goes on from what the pointers and STS.Full hold. */
+void etr_resume(struct tmc *tmc, u64 base);
+void etr_read(struct device *dev, unsigned int offset);
 
 #endif

@@ -16,7 +16,7 @@
 
 /* The first that matches is taken. */
 static const struct device_ops *const components[] = {
-	&etm_ops, &soc600_etr_ops, &etr_ops, &etf_ops, &etb_ops,
+	&etm_ops, &soc600_etr_ops, &octeontx2_etr_ops, &etr_ops, &etf_ops, &etb_ops,
 	&funnel_ops, &static_funnel_ops, &replicator_ops, &static_replicator_ops,
 	&tpiu_ops, &catu_ops, &stm_ops, &cti_ops, &gpio_ops, &ete_ops, &sysreg_etm_ops,
 };

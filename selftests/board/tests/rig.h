@@ -34,13 +34,14 @@ struct test {
 	void (*run)(void);
 	const char *violation;
 	const char *board;	/* etr-per-core if NULL */
+	u32 midr;
 };
 
 #define TEST(function)	.name = #function, .run = (function)
 
 extern const struct test register_tests[], rule_tests[], trace_tests[], control_tests[];
 extern const struct test sink_tests[], path_tests[], power_tests[], fault_tests[];
-extern const struct test view_tests[], sysreg_tests[], trbe_tests[];
+extern const struct test view_tests[], sysreg_tests[], trbe_tests[], octeontx2_tests[];
 extern u64 cpu_registers[HOST_REGISTERS];
 extern u32 cpu_midr;
 extern u32 cpu_interrupts;	/* a mask of CPU 0's lines that are high */
