@@ -20,13 +20,6 @@ static struct bus_layout layout = {
 	.registers_size = 16U << 20,
 };
 
-static u32 midr;
-
-u32 host_midr(void)
-{
-	return midr;
-}
-
 u64 host_read(enum host_register reg)
 {
 	return cpu_registers[reg];
@@ -185,7 +178,7 @@ static G_NORETURN void run_in_child(const struct test *test, const char *directo
 	layout.host = mmap(NULL, layout.memory_size + layout.registers_size, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	expect(layout.host != MAP_FAILED);
-	midr = test->midr;
+	cpu_midr = test->midr;
 	bus_init(&layout);
 	topology_load(g_strdup_printf("%s/%s.dtb", directory, test->board ?: "etr-per-core"));
 	test->run();
