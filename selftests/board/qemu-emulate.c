@@ -7,6 +7,8 @@
 #include "sysreg.h"
 
 #define ERET_INSN	0xd69f03e0
+#define YIELD_INSN	0xd503203f
+#define WFE_INSN	0xd503205f
 #define TSB_INSN	0xd503225f
 #define MOVE_MASK	0xffd00000	/* MRS and MSR */
 #define MOVE_INSN	0xd5100000
@@ -33,6 +35,17 @@ void host_write(enum host_register reg, u64 value)
 	if (!qemu_plugin_write_register(caller_register(reg),
 					&(GByteArray){ (u8 *)&bytes, sizeof(bytes) }))
 		fatal("QEMU cannot write a CPU register");
+}
+
+/*
+ * QEMU 10 runs WFE as YIELD. To QEMU 11 it is a NOP after a load-exclusive, so
+ * where one thread runs all CPUs, one that waits for another spins for milliseconds.
+ */
+void yield_at_wfe(u32 *kernel, size_t words)
+{
+	for (size_t i = 0; i < words; i++)
+		if (kernel[i] == GUINT32_TO_LE(WFE_INSN))
+			kernel[i] = GUINT32_TO_LE(YIELD_INSN);
 }
 
 void host_set_interrupt(unsigned int cpu, unsigned int interrupt, bool level)

@@ -246,6 +246,8 @@ static void find_kernel(u64 address, u64 offset)
 		if (!memcmp(header + IMAGE_MAGIC_OFFSET, IMAGE_MAGIC, strlen(IMAGE_MAGIC))) {
 			memcpy(&kernel.size, header + IMAGE_SIZE_OFFSET, sizeof(kernel.size));
 			kernel.virtual = address - (offset - start);
+			if (one_thread)
+				yield_at_wfe((u32 *)(layout.host + start), kernel.size / INSN_SIZE);
 			return;
 		}
 	}

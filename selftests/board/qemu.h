@@ -46,12 +46,17 @@ extern unsigned int gic_version;
 void emulate_instructions(const struct qemu_plugin_tb *tb);
 /* Under -icount, QEMU allows this only before a block and at its last instruction. */
 void update_interrupt(unsigned int cpu);
+void yield_at_wfe(u32 *kernel, size_t words);
 #else
 static inline void emulate_instructions(const struct qemu_plugin_tb *tb G_GNUC_UNUSED)
 {
 }
 
 static inline void update_interrupt(unsigned int cpu G_GNUC_UNUSED)
+{
+}
+
+static inline void yield_at_wfe(u32 *kernel G_GNUC_UNUSED, size_t words G_GNUC_UNUSED)
 {
 }
 #endif
