@@ -60,6 +60,15 @@ static long count_switches(void)
 	return usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
+/* A short sleep can be over before the task has left its CPU. */
+static void switch_out(void)
+{
+	long before = count_switches();
+
+	while (count_switches() == before)
+		usleep(100);
+}
+
 TEST_F(cpu, a_switch_in_and_out_takes_few_register_accesses)
 {
 	struct reader *reader = &self->reader;
@@ -81,7 +90,7 @@ TEST_F(cpu, a_switch_in_and_out_takes_few_register_accesses)
 	switches = count_switches();
 	reader_start(reader);
 	for (int i = 0; i < SWITCHES; i++)
-		usleep(100);
+		switch_out();
 	reader_stop(reader);
 	switches = count_switches() - switches;
 	accesses = count_accesses() - accesses;
@@ -168,7 +177,7 @@ static void act(struct __test_metadata *_metadata, struct reader *reader, __u32 
 	ASSERT_GE(fd, 0);
 
 	/* A new member joins a running group when that is next scheduled in. */
-	usleep(100);
+	switch_out();
 	*page = 1;
 	close(fd);
 }
@@ -178,12 +187,12 @@ static __u64 sample(struct reader *reader)
 {
 	__u64 before;
 
-	usleep(100);
+	switch_out();
 	reader_poll(reader);
 	before = reader->seen.bytes;
 	for (int i = 0; i < 2; i++) {
 		emit(16 * KIB);
-		usleep(100);
+		switch_out();
 	}
 	reader_poll(reader);
 	return reader->seen.bytes - before;
