@@ -143,6 +143,8 @@ use_intree()
 
 	need_model
 	need_intree coresight_tmc
+	! grep -qsx 'AMBA_ID=000cc213' /sys/bus/amba/devices/*/uevent ||
+		skip "the in-tree drivers do not know an OcteonTX2"
 	displace_coretap
 	[ ! -e /sys/bus/platform/devices/trbe ] || modules+=(coresight_trbe)
 	modprobe -a "${modules[@]}"
