@@ -31,7 +31,7 @@ expect_quirk()
 	expect_equal "$1 has the quirk $2" "$has" "$3"
 }
 
-# Records two time slices, and leaves the ETR's accesses as "R|W REGISTER VALUE".
+# Records two time slices, and lists the ETR's accesses in etr.log as "R|W REGISTER VALUE".
 watch_the_etr()
 {
 	local part
@@ -40,14 +40,14 @@ watch_the_etr()
 	part=$(model_name "$sink")
 	boardctl accesses start
 	record_on_cpu 256K -- tick=250 sleep=1 tick=250
-	boardctl accesses stop | sed -n "s/^[0-9]* $part //p" > accesses
+	boardctl accesses stop | sed -n "s/^[0-9]* $part //p" > etr.log
 	expect_calls coretap perf.data 500
 }
 
 # written REGISTER: each value, once.
 written()
 {
-	sed -n "s/^W $1 //p" accesses | sort -u
+	sed -n "s/^W $1 //p" etr.log | sort -u
 }
 
 # packets NAME: how many of them perf.data holds.
@@ -107,10 +107,10 @@ pointers_are_set_at_each_start()
 	use_octeontx2
 	expect_quirk "$sink" keeps-pointers yes
 	watch_the_etr
-	starts=$(grep -c '^W CTL 1' accesses)
+	starts=$(grep -c '^W CTL 1' etr.log)
 	expect_above starts "$starts" 1
 	for register in RRP RRPHI RWP RWPHI STS; do
-		expect_equal "writes to $register" "$(grep -c "^W $register " accesses)" "$starts"
+		expect_equal "writes to $register" "$(grep -c "^W $register " etr.log)" "$starts"
 	done
 }
 
@@ -134,7 +134,7 @@ early_silicon_is_cleared_before_each_wait_for_ready()
 	watch_the_etr
 	# Reads of STS between a stop and the next start each come after a clearing.
 	expect_equal "the accesses before each start, from the last wait on" \
-		"$(grep -E '^(W CTL|R STS)' accesses | uniq | grep -B 2 '^W CTL 1' |
+		"$(grep -E '^(W CTL|R STS)' etr.log | uniq | grep -B 2 '^W CTL 1' |
 		   cut -d ' ' -f 1,2 | grep -v '^--' | paste - - - | sort -u)" \
 		$'W CTL\tR STS\tW CTL'
 }
@@ -185,7 +185,7 @@ the_unit_is_reported_as_v4_3()
 	record_on_cpu 256K -- tick=500
 	expect_above "Ignore packets" "$(packets I_IGNORE)" 0
 	expect_calls coretap perf.data 500
-	expect_calls perf perf.data 500
+	expect_equal "calls by stock perf" "$(perf_calls perf.data)" 500
 }
 
 the_formatter_is_probed_for()
