@@ -15,7 +15,7 @@ tests		:= module.sh record.sh truth.sh decode.sh pairings.sh perf.sh \
 		   graph.sh faults.sh upstream.sh status.sh controls.sh diagnose.sh \
 		   metrics.sh lacking.sh kernel.sh files.sh \
 		   trfcr.sh stall ring switches loss.sh loss-full.sh whole.sh whole-full.sh \
-		   trbe.sh trbe-refused.sh octeontx2.sh
+		   millions.sh trbe.sh trbe-refused.sh octeontx2.sh
 workloads	:= hop steps open-cpu excerpts family libtick.so
 harness		:= run_kselftest.sh $(addprefix kselftest/,ktap_helpers.sh prefix.pl runner.sh)
 
