@@ -68,6 +68,7 @@ bool fault_print_state(GString *reply, struct device *dev, char **words G_GNUC_U
 	g_string_append_printf(reply, "claim %x\n", reg_get(dev, CS_CLAIMCLR));
 	g_string_append_printf(reply, "enabled %d\n", device_is_enabled(dev));
 	g_string_append_printf(reply, "locked %d\n", !!(reg_get(dev, CS_LSR) & CS_LSR_LOCKED));
+	g_string_append_printf(reply, "os_locked %d\n", dev->os_locked);
 	g_string_append_printf(reply, "wipes %" PRIu64 "\n", dev->wipes);
 	g_string_append_printf(reply, "powered %d\n", !dev->unpowered);
 	for (enum clock clock = 0; clock < CLOCKS; clock++)

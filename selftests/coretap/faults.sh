@@ -87,9 +87,14 @@ a_debugger_keeps_its_claim()
 
 what_a_warm_boot_left_running_is_taken_over()
 {
-	local parts=()
+	local parts=() state
 
 	pick unit
+	# An idle state could wipe what was left.
+	for state in /sys/devices/system/cpu/cpu*/cpuidle/state[1-9]; do
+		[ ! -d "$state" ] || set_knob "$state/disable" 1
+	done
+	"$steps" "${tour[@]}"
 	for cpu in "${cpus[@]}"; do
 		parts+=("$(model_name "${sinks[cpu]}")" "$(model_name "$(unit_of "$cpu")")")
 	done
@@ -114,11 +119,12 @@ probe_unlocks_a_unit_before_it_reads()
 	local id online
 
 	pick unit
+	[[ $device != ete* ]] || skip "an ETE has no lock but its CPU's, which the kernel opens"
 	id=$(< "$pmu/cpu$cpu/trcidr/trcidr1")
 	online=/sys/devices/system/cpu/cpu$cpu/online
 	rmmod coretap
 	"$steps" "off=$online" "on=$online"
-	expect_equal "$part is locked" "$(model_state "$part" locked)" 1
+	expect_equal "$part is locked" "$(model_state "$part" os_locked)" 1
 	load_coretap
 	expect_file "$pmu/cpu$cpu/trcidr/trcidr1" "$id"
 	expect_file "$pmu/cpu$cpu/status" ready
