@@ -31,6 +31,8 @@ static void set_fault(struct device *dev, enum fault fault, u32 claim, bool on)
 			dev->ops->leave_running(dev);
 	}
 
+	/* A TRBE has no tags. */
+	claim &= reg_get(dev, CS_CLAIMSET);
 	dev->faults = (dev->faults & ~fault) | (on ? fault : 0);
 	reg_set(dev, CS_CLAIMCLR, (reg_get(dev, CS_CLAIMCLR) & ~claim) | (on ? claim : 0));
 	if (dev->lag && !(dev->faults & FAULT_SLOW)) {
