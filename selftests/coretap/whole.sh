@@ -57,10 +57,12 @@ hardware_that_is_slow_to_answer()
 # four fifths full.
 a_slow_reader_is_waited_for()
 {
-	local calls=$(($2 * 133))
-	local round=(parent=stop "wander=$calls" parent=go sleep=20)
+	local calls=$(($2 * 133)) round
 
 	use_sink "$1"
+	# Frames take a sixteenth of the ring, and their padding a little more.
+	! is_raw "$sink" || calls=$(($2 * 143))
+	round=(parent=stop "wander=$calls" parent=go sleep=20)
 	record_on_cpu "$2K" -- "${round[@]}" "${round[@]}"
 	expect_whole 6 $((2 * calls)) 0
 	expect_above waited_us "$(rise waited_us)" 0
