@@ -258,6 +258,16 @@ static int plan_all_paths(struct plan *plan, struct ctap_capture *capture)
 	return result;
 }
 
+static bool any_sink_is_raw(void)
+{
+	struct ctap_node *node;
+
+	ctap_for_each_node(node, &ctap_devices)
+		if (node->raw)
+			return true;
+	return false;
+}
+
 static int plan_capture(struct plan *plan, struct ctap_capture *capture)
 {
 	const struct ctap_request *request = plan->request;
@@ -270,6 +280,7 @@ static int plan_capture(struct plan *plan, struct ctap_capture *capture)
 				      request->sink_id);
 	}
 
+	capture->raw_around = any_sink_is_raw();
 	if (request->cpu == CTAP_NO_CPU)
 		return plan_all_paths(plan, capture);
 

@@ -39,6 +39,7 @@ struct ctap_request {
  * @recorder: the process that @tenant names, if it names one
  * @cpu: as requested
  * @raw: its sinks store trace without frames
+ * @raw_around: some sink of the machine does, so other rings of its recorder may
  * @nr_paths: 1, or the number of possible CPUs
  * @paths: the path of @cpu, or of each CPU
  */
@@ -48,6 +49,7 @@ struct ctap_capture {
 	struct pid *recorder;
 	int cpu;
 	bool raw;
+	bool raw_around;
 	unsigned int nr_paths;
 	struct ctap_path paths[];
 };

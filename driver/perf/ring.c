@@ -114,6 +114,8 @@ void ctap_aux_exit(void)
 /*
  * Version 0 says that an ID is unique on the machine, and more versions of perf
  * read it. It has spare bits where 0.1 has the sink, so the sink is always sent.
+ * But perf adds such an ID to every ring, unless it has seen raw trace from that
+ * CPU, and then fails on any raw ring, which takes only one.
  */
 static void aux_announce(struct perf_event *event, const struct ctap_capture *capture)
 {
@@ -127,7 +129,8 @@ static void aux_announce(struct perf_event *event, const struct ctap_capture *ca
 	id = FIELD_PREP(HW_ID_TRACE_ID, path->trace_id) |
 	     FIELD_PREP(HW_ID_SINK_ID, path->sink->id);
 	if (capture->cpu != CTAP_NO_CPU &&
-	    (nr_cpu_ids > CTAP_MAX_TRACE_ID || path->trace_id != ctap_id_preferred(cpu)))
+	    (capture->raw_around || nr_cpu_ids > CTAP_MAX_TRACE_ID ||
+	     path->trace_id != ctap_id_preferred(cpu)))
 		id |= HW_ID_PER_SINK;
 	ctap_report_hw_id(event, id);
 }
