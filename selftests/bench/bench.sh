@@ -69,8 +69,10 @@ run()
 	say BENCH "$2 on $3 with the $1 driver"
 	rm -rf "$dir"
 	mkdir -p "$dir"
+	# No core powers down: Linux 7.3 then restores a TRBPTR that the model finds misaligned.
 	"$top/selftests/vm/boot.sh" --board "$3" --kernel "$kernel" --timeout 1800 \
-		--share "$dir" -- "$top/selftests/bench/guest.sh" "$@" "$dir" \
+		--append cpuidle.off=1 --share "$dir" -- \
+		"$top/selftests/bench/guest.sh" "$@" "$dir" \
 		< /dev/null &> "$dir/log" || { tail -n 30 "$dir/log" >&2; return 1; }
 
 	for file in "$dir"/*.data; do
