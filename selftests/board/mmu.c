@@ -28,7 +28,7 @@ unsigned int mmu_translate(const struct device *dev, u64 address, u64 *physical)
 	unsigned int bits = 64 - TCR_T1SZ(tcr), level = 0;
 
 	if (TCR_TG1(tcr) != TG1_4K || bits > 48 || bits < 25)
-		violation(dev, "pages other than 4 KiB, and over 48 address bits, are not modelled");
+		violation(dev, "pages other than 4 KiB, or over 48 address bits, are not modelled");
 	if (!(address >> 63))
 		violation(dev, "a buffer at a user address is not modelled");
 	if (~address >> bits)

@@ -33,7 +33,7 @@ void host_write(enum host_register reg, u64 value)
 	u64 bytes = GUINT64_TO_LE(value);
 
 	if (!qemu_plugin_write_register(caller_register(reg),
-					&(GByteArray){ (u8 *)&bytes, sizeof(bytes) }))
+					&(GByteArray) { (u8 *)&bytes, sizeof(bytes) }))
 		fatal("QEMU cannot write a CPU register");
 }
 
@@ -62,7 +62,7 @@ static void show_level(unsigned int cpu)
 	u32 bit = GUINT32_TO_LE(BIT(line->interrupt));
 
 	line->shown = line->level;
-	if (qemu_plugin_write_memory_hwaddr(address, &(GByteArray){ (u8 *)&bit, sizeof(bit) }))
+	if (qemu_plugin_write_memory_hwaddr(address, &(GByteArray) { (u8 *)&bit, sizeof(bit) }))
 		fatal("QEMU cannot write to the GIC");
 }
 

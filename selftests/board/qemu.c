@@ -328,7 +328,7 @@ void *alloc_until_flush(size_t size)
 	return memory;
 }
 
-static void on_translate(ON_TRANSLATE(tb))
+static void on_translate(ON_TRANSLATE)
 {
 	size_t count = qemu_plugin_tb_n_insns(tb);
 	struct qemu_plugin_insn *first = qemu_plugin_tb_get_insn(tb, 0);
@@ -476,8 +476,8 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 	blocks = g_ptr_array_new_with_free_func(g_free);
 	call_returns = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 
-	qemu_plugin_register_vcpu_init_cb(id, CALLBACK(on_vcpu_init));
-	qemu_plugin_register_vcpu_tb_trans_cb(id, CALLBACK(on_translate));
-	qemu_plugin_register_flush_cb(id, CALLBACK(on_flush));
+	REGISTER(vcpu_init, id, on_vcpu_init);
+	REGISTER(vcpu_tb_trans, id, on_translate);
+	REGISTER(flush, id, on_flush);
 	return 0;
 }

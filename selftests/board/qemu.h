@@ -20,15 +20,15 @@ extern __thread void *current_cpu __attribute__((tls_model("initial-exec")));
 /* Version 7 can write registers and skip instructions, and gives every callback a pointer. */
 #if QEMU_PLUGIN_VERSION >= 7
 #define CAN_EMULATE		1
-#define CALLBACK(function)	function, NULL
+#define REGISTER(event, id, function)	qemu_plugin_register_##event##_cb(id, function, NULL)
 #define ON_VCPU_INIT(cpu)	unsigned int cpu, void *unused G_GNUC_UNUSED
-#define ON_TRANSLATE(tb)	struct qemu_plugin_tb *tb, void *unused G_GNUC_UNUSED
+#define ON_TRANSLATE		struct qemu_plugin_tb *tb, void *unused G_GNUC_UNUSED
 #define ON_FLUSH		void *unused G_GNUC_UNUSED
 #else
 #define CAN_EMULATE		0
-#define CALLBACK(function)	function
+#define REGISTER(event, id, function)	qemu_plugin_register_##event##_cb(id, function)
 #define ON_VCPU_INIT(cpu)	qemu_plugin_id_t id G_GNUC_UNUSED, unsigned int cpu
-#define ON_TRANSLATE(tb)	qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_tb *tb
+#define ON_TRANSLATE		qemu_plugin_id_t id G_GNUC_UNUSED, struct qemu_plugin_tb *tb
 #define ON_FLUSH		qemu_plugin_id_t id G_GNUC_UNUSED
 #endif
 

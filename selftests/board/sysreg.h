@@ -22,9 +22,9 @@
 #define TRFCR_KERNEL	BIT(1)
 #define TRFCR_CX	BIT(3)
 
-#define DFR0_TRACEVER		(1ULL << 4)
-#define DFR0_TRACEFILT		(1ULL << 40)
-#define DFR0_TRACEBUFFER	(1ULL << 44)
+#define DFR0_TRACEVER		BIT_ULL(4)
+#define DFR0_TRACEFILT		BIT_ULL(40)
+#define DFR0_TRACEBUFFER	BIT_ULL(44)
 
 struct etm;
 struct trbe;

@@ -17,7 +17,7 @@
 #define TRBLIMITR_ENABLE	BIT(0)
 #define TRBLIMITR_MODE		(3U << 1)
 #define TRBLIMITR_FILL		(0U << 1)
-#define TRBLIMITR_WRAP		(1U << 1)
+#define TRBLIMITR_WRAP		BIT(1)
 #define TRBLIMITR_CIRCULAR	(3U << 1)
 #define TRBLIMITR_TRIGGER	(3U << 3)
 #define TRBLIMITR_PHYSICAL	BIT(5)
@@ -31,7 +31,7 @@
 #define TRBIDR_OWNED_ABOVE	BIT(4)
 
 #define TRBE_ALIGN_SHIFT	6
-#define TRBE_LINE		(1U << TRBE_ALIGN_SHIFT)
+#define TRBE_LINE		BIT(TRBE_ALIGN_SHIFT)
 
 /* What the errata of the Neoverse N2 and Cortex-A710 write, and how much. */
 #define TRBE_STRAY_BYTE		0xf7

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define BIT(n)	(1U << (n))
+#define BIT(n)		(1U << (n))
+#define BIT_ULL(n)	(1ULL << (n))
 
 typedef __UINT8_TYPE__ u8;
 typedef __UINT32_TYPE__ u32;

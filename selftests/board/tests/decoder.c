@@ -102,12 +102,12 @@ static void decode_as(bool raw, const u8 *bytes, size_t size)
 		unit = bus_device(i);
 	if (unit->ops == &ete_ops)
 		run_decoder(raw, OCSD_BUILTIN_DCD_ETE,
-			    &(ocsd_ete_cfg){ UNIT_CONFIG(unit, ARCH_AA64),
-					     .reg_devarch = reg_get(unit, CS_DEVARCH) },
+			    &(ocsd_ete_cfg) { UNIT_CONFIG(unit, ARCH_AA64),
+					      .reg_devarch = reg_get(unit, CS_DEVARCH) },
 			    bytes, size);
 	else
 		run_decoder(raw, OCSD_BUILTIN_DCD_ETMV4I,
-			    &(ocsd_etmv4_cfg){ UNIT_CONFIG(unit, ARCH_V8) }, bytes, size);
+			    &(ocsd_etmv4_cfg) { UNIT_CONFIG(unit, ARCH_V8) }, bytes, size);
 }
 
 void decode(const u8 *frames, size_t size)
