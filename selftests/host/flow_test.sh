@@ -59,6 +59,12 @@ exec_inside_a_record()
 	same "$got" "$one, $two"
 }
 
+a_later_record_does_not_hasten_an_exec()
+{
+	flow exec_then_another_cpu
+	same "$got" "$one, 2 begin, 3 toil, 3 begin, 3 toil, 1 begin"
+}
+
 child_execs_and_parent_does_not()
 {
 	flow fork_then_exec
@@ -233,6 +239,7 @@ run_cases \
 	hw_id_names_the_cpu \
 	vmid_names_the_thread \
 	exec_inside_a_record \
+	a_later_record_does_not_hasten_an_exec \
 	child_execs_and_parent_does_not \
 	library_replaced_inside_a_record \
 	thread_keeps_its_order_across_rings \

@@ -76,6 +76,17 @@ def whole_cpus():
     return file
 
 
+def exec_then_another_cpu():
+    """CPU 1's second record begins after the exec, and is looked at before CPU 0's has run."""
+    file = started(config=CID | TIMESTAMPS)
+    file.add(15, bytes(8), 3)
+    file.exec(5, 7, two)
+    file.trace(8, 0, 1, SYNC)
+    file.trace(10, 0, 0, SYNC + run_one(7) + stamp(1) + run_two(7) + stamp(2))
+    file.trace(20, 0, 1, SYNC + run_two(7) + stamp(3))
+    return file
+
+
 def replaced_library():
     loader = Program('ld-test.so', 'load: blr x0; mov x8, 222; svc 0; blr x0')
     first = Program('a.so', 'first: nop; ret')

@@ -28,8 +28,6 @@ void locator_start(struct locator *locator, struct thread *thread, const struct 
 		locator->begin = max_u64(chunk->begin, thread->seen);
 		thread->seen = chunk->end;
 	}
-	while (thread->space->next && thread->space->next->time <= locator->begin)
-		thread->space = thread->space->next;
 	thread->in_kernel = true;
 	forget_regions(locator);
 }
@@ -195,6 +193,9 @@ const struct region *locate(struct locator *locator, u64 address)
 	struct thread *thread = locator->thread;
 	struct region *region;
 
+	/* Not in locator_start(): a CPU reads its next context before the thread gets there. */
+	while (thread->space->next && thread->space->next->time <= locator->begin)
+		thread->space = thread->space->next;
 	if (thread->in_kernel && address < KERNEL_START) {
 		thread->in_kernel = false;
 		if (thread->space->next)
