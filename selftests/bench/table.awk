@@ -12,9 +12,6 @@ function cell(driver, key, format)
 function is_met(target, ours, ratio,    words, figure)
 {
 	split(target, words, " ")
-	# Beside nothing at all, any figure is at least as much.
-	if (words[1] == ">=" && words[2] ~ /x$/ && ours && !ratio)
-		return 1
 	figure = words[2] ~ /x$/ ? ratio : ours
 	if (words[1] == "<")
 		return figure < words[2] + 0
