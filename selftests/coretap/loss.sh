@@ -51,6 +51,8 @@ a_tiny_ring()
 a_late_timer_keeps_the_newest_trace()
 {
 	use_sink "$1"
+	! grep -qw software-sync "$pmu/cpu$cpu/quirks" ||
+		skip "this unit synchronises only when it starts, so a wrap loses the whole batch"
 	[ "$1" = etf ] || tune buffer_size $((1 << 20))
 	tune drain_rate 1
 	# The first steps take the page faults, each of which would end a batch.
