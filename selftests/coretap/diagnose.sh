@@ -15,13 +15,13 @@ expect_sound()
 # With no sink named, and with the last ETR, which CPUs may share.
 user_trace_is_sound()
 {
-	local etrs event options=cycacc
+	local etrs event traits=cycacc
 
 	load_coretap
 	etrs=("$pmu/sinks/tmc_etr"*)
 	[ -e "${etrs[-1]}" ] || etrs=("$(sink_of "${cpus[-1]}")")
-	((!($(< "$pmu/cpu${cpus[0]}/trcidr/trcidr0") & 0x200))) || options+=,retstack
-	for event in cs_etm//u "cs_etm/@${etrs[-1]##*/},$options/u"; do
+	((!($(< "$pmu/cpu${cpus[0]}/trcidr/trcidr0") & 0x200))) || traits+=,retstack
+	for event in cs_etm//u "cs_etm/@${etrs[-1]##*/},$traits/u"; do
 		record_steps perf.data per-cpu "${tour[@]}"
 		expect_sound
 		expect_equal "CPUs in the table" "$(grep -c '^ *[0-9]* 0x' verdict)" ${#cpus[@]}
