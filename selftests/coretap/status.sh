@@ -104,9 +104,11 @@ graph_has_every_route()
 # cpu_comes_and_goes GAPS [OPTION]: it starts offline, and comes online twice.
 cpu_comes_and_goes()
 {
-	local online round
+	local online round gaps=$1
 
 	pick_last
+	# Its trace may then go to the other CPU's ring, which leaves none between its gaps.
+	[[ $gaps = 0 || $(sink_of "$last") != "$(sink_of "${cpus[0]}")" ]] || gaps="[1-$gaps]"
 	online=/sys/devices/system/cpu/cpu$last/online
 	[ -e "$online" ] || skip "CPU$last cannot go offline"
 	set_knob "$online" 0
@@ -116,7 +118,7 @@ cpu_comes_and_goes()
 	coretap record -o plug.data "${@:2}" -- "$here/steps" "${round[@]}" "${round[@]}" 2> errors
 	expect_match "CPU$last .*offline" errors
 	coretap report -i plug.data --json > report.json
-	expect_match "\"gaps\": $1," report.json
+	expect_match "\"gaps\": $gaps," report.json
 	expect_match "\"tick\".*\"calls\": $((2 * calls_per_cpu))," report.json
 	hide_kernel_symbols
 	expect_calls perf plug.data $((2 * calls_per_cpu))

@@ -145,3 +145,29 @@ void session_drain(struct session *session)
 	if (session->writer.end != before)
 		writer_record(&session->writer, RECORD_FINISHED_ROUND, 0, NULL, 0);
 }
+
+/* A CPU that shares its sink may never get an AUX record of its own to flag. */
+void session_flag_interrupted(struct session *session)
+{
+	const struct file_event *event = &session->events[EVENT_TRACE];
+
+	for (size_t i = 0; i < session->nr_rings; i++) {
+		struct ring *ring = &session->rings[i];
+		struct aux_body aux = { .flags = PERF_AUX_FLAG_COLLISION };
+		struct buffer body = {};
+
+		if (!ring->interrupted || !ring->aux)
+			continue;
+
+		aux.offset = ring->page->aux_head;
+		put(&body, &aux, sizeof(aux));
+		put_u64(&body, ~0ULL);	/* no task */
+		if (event->attr.sample_type & PERF_SAMPLE_TIME)
+			put_u64(&body, ~0ULL);	/* after all else */
+		put(&body, &(struct sample_id_end){ .cpu = ring->cpu, .id = event->ids[0] },
+		    sizeof(struct sample_id_end));
+		writer_record(&session->writer, PERF_RECORD_AUX, 0, body.bytes, body.size);
+		free(body.bytes);
+		session->gaps += aux_opens_gap(&aux, &ring->in_gap);
+	}
+}

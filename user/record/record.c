@@ -408,6 +408,7 @@ int record_main(int argc, char **argv)
 	follow(&session, &command, &waiting);
 	session_trace(&session, false);
 	session_drain(&session);
+	session_flag_interrupted(&session);
 	if (session.target.snapshot)
 		snapshot_save(&session);
 	if (session.had_offline_cpus)

@@ -145,6 +145,7 @@ void hotplug_handle(struct session *session);
 /* drain.c */
 /* Move all that the rings hold into the file; in snapshot mode, only the records. */
 void session_drain(struct session *session);
+void session_flag_interrupted(struct session *session);
 void ring_write_trace(struct session *session, const struct ring *ring, u64 offset, u64 size);
 
 /* snapshot.c */
