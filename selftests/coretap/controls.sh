@@ -179,6 +179,7 @@ strobing_keeps_its_share()
 # an_option_changes_no_instruction TERMS PACKET
 an_option_changes_no_instruction()
 {
+	[ "$1" != retstack ] || has_return_stack || skip "needs a return stack"
 	record_truly -e "cs_etm/$1/u" -- "$steps" "${tour[@]}"
 	expect_calls coretap perf.data
 	coretap script --show packets > packets.out
@@ -193,6 +194,7 @@ addresses_come_and_go()
 {
 	local terms bytes=()
 
+	has_return_stack || skip "needs a return stack"
 	for terms in retstack '' branch_broadcast; do
 		record --per-thread -e "cs_etm/$terms/u" -- "$steps" tick=5000
 		expect_calls coretap perf.data 5000

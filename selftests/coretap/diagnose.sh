@@ -20,7 +20,7 @@ user_trace_is_sound()
 	load_coretap
 	etrs=("$pmu/sinks/tmc_etr"*)
 	[ -e "${etrs[-1]}" ] || etrs=("$(sink_of "${cpus[-1]}")")
-	((!($(< "$pmu/cpu${cpus[0]}/trcidr/trcidr0") & 0x200))) || traits+=,retstack
+	! has_return_stack || traits+=,retstack
 	for event in cs_etm//u "cs_etm/@${etrs[-1]##*/},$traits/u"; do
 		record_steps perf.data per-cpu "${tour[@]}"
 		expect_sound

@@ -51,6 +51,12 @@ need_routes()
 }
 
 # Loads the module, and sets sinks[CPU] to each CPU's sink.
+has_return_stack()
+{
+	load_coretap
+	(($(< "$pmu/cpu${cpus[0]}/trcidr/trcidr0") & 0x200))
+}
+
 find_sinks()
 {
 	local cpu route

@@ -26,7 +26,10 @@ static void stop_and_go(struct reader *reader, int rounds)
 	for (int round = 0; round < rounds; round++) {
 		int resumptions;
 
+		/* The loss comes with the drain, which a late timer puts off. */
 		overfill(&shadow, reader);
+		if (!reader->seen.gap_pending)
+			overfill(&shadow, reader);
 		ASSERT_TRUE(reader->seen.gap_pending);
 		resumptions = reader->seen.resumptions;
 
