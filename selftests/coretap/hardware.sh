@@ -50,13 +50,13 @@ need_routes()
 	done
 }
 
-# Loads the module, and sets sinks[CPU] to each CPU's sink.
 has_return_stack()
 {
 	load_coretap
 	(($(< "$pmu/cpu${cpus[0]}/trcidr/trcidr0") & 0x200))
 }
 
+# Loads the module, and sets sinks[CPU] to each CPU's sink.
 find_sinks()
 {
 	local cpu route
