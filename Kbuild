@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 
-obj-m += coretap.o
+obj-$(if $(KBUILD_EXTMOD),m,$(CONFIG_CORETAP)) += coretap.o
+
+# Inside an older kernel's tree, $(src) is relative to the top of its source.
+coretap-dir := $(if $(wildcard $(src)/driver/main.c),$(src),$(srctree)/$(src))
 
 coretap-y := $(addprefix driver/, \
 	main.o probe.o \
@@ -15,7 +18,7 @@ coretap-y := $(addprefix driver/, \
 	$(addprefix sysfs/, bus.o chardev.o connections.o manual.o sink.o source.o))
 coretap-$(CONFIG_ACPI) += driver/topology/acpi.o
 
-ccflags-y += -I$(src)/driver -I$(src)/uapi -I$(obj)
+ccflags-y += -I$(coretap-dir)/driver -I$(coretap-dir)/uapi -I$(obj)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
-include $(src)/driver/compat/Kbuild.probes
+include $(coretap-dir)/driver/compat/Kbuild.probes

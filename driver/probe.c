@@ -9,7 +9,6 @@
 #include <linux/amba/bus.h>
 #include <linux/of.h>
 #include <linux/platform_device.h>
-#include <linux/pm_qos.h>
 #include <linux/pm_runtime.h>
 #include <linux/smp.h>
 
@@ -17,6 +16,7 @@
 #include "capture/sink.h"
 #include "capture/source.h"
 #include "compat/bus.h"
+#include "compat/qos.h"
 #include "perf/pmu.h"
 #include "probe.h"
 #include "sysfs/bus.h"

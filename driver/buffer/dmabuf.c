@@ -5,11 +5,11 @@
  * the device can have it back without a second pass over the cache.
  */
 
-#include <linux/dma-mapping.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 
 #include "buffer/dmabuf.h"
+#include "compat/dma.h"
 
 static size_t nr_chunks(const struct ctap_dmabuf *buf)
 {

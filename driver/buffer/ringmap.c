@@ -6,13 +6,13 @@
  * mapping is bidirectional because the CPU's bytes must survive that.
  */
 
-#include <linux/dma-mapping.h>
 #include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "buffer/ringmap.h"
+#include "compat/dma.h"
 
 /* Each run's end costs a drain, so shorter ones are not worth mapping. */
 #define MIN_MEAN_EXTENT		SZ_128K

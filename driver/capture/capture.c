@@ -7,7 +7,7 @@
 #include <linux/cred.h>
 #include <linux/mm.h>
 #include <linux/ratelimit.h>
-#include <linux/sched.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "capture/capture.h"

@@ -20,21 +20,19 @@ static enum cpuhp_state hotplug_state;
 
 static int cpu_pm_event(struct notifier_block *nb, unsigned long event, void *data)
 {
-	switch (event) {
-	case CPU_PM_ENTER:
+	if (event == CPU_PM_ENTER) {
 		ctap_stream_suspend();
 		return NOTIFY_OK;
-	case CPU_PM_EXIT:
-		__this_cpu_inc(ctap_cpu.epoch);
-		fallthrough;
-	case CPU_PM_ENTER_FAILED:
-		/* A CPU also idles on its way down, and then loses power unannounced. */
-		if (!__this_cpu_read(ctap_cpu.dying))
-			ctap_stream_resume();
-		return NOTIFY_OK;
-	default:
-		return NOTIFY_DONE;
 	}
+	if (event != CPU_PM_EXIT && event != CPU_PM_ENTER_FAILED)
+		return NOTIFY_DONE;
+
+	if (event == CPU_PM_EXIT)
+		__this_cpu_inc(ctap_cpu.epoch);
+	/* A CPU also idles on its way down, and then loses power unannounced. */
+	if (!__this_cpu_read(ctap_cpu.dying))
+		ctap_stream_resume();
+	return NOTIFY_OK;
 }
 
 static struct notifier_block cpu_pm_notifier = {

@@ -6,6 +6,7 @@
 
 #include "capture/sink.h"
 #include "capture/source.h"
+#include "compat/clk.h"
 #include "topology/firmware.h"
 
 /* Protects the graph, and who holds each device. */

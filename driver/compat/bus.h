@@ -2,6 +2,7 @@
 #ifndef CTAP_COMPAT_BUS_H
 #define CTAP_COMPAT_BUS_H
 
+#include <linux/amba/bus.h>
 #include <linux/platform_device.h>
 
 #include <compat-probes.h>
@@ -21,6 +22,15 @@
 #else
 #define ctap_platform_remove_t	int
 #define CTAP_PLATFORM_REMOVED	0
+#endif
+
+/* A bus that cannot match on this offers the probe more devices, which it declines. */
+#ifndef HAVE_AMBA_UCI
+struct amba_cs_uci_id {
+	unsigned int devarch;
+	unsigned int devarch_mask;
+	unsigned int devtype;
+};
 #endif
 
 /* Older kernels keep their own state in a bus_type. */

@@ -6,6 +6,11 @@
 
 #include <compat-probes.h>
 
+/* Before PREEMPT_RT was merged, a timer was hard unless it asked to be soft. */
+#ifndef HAVE_HRTIMER_HARD
+#define HRTIMER_MODE_ABS_PINNED_HARD	HRTIMER_MODE_ABS_PINNED
+#endif
+
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*fn)(struct hrtimer *),

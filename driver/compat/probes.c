@@ -2,40 +2,96 @@
 /* Compile probes; see Kbuild.probes. This file is never linked. */
 
 #include <linux/amba/bus.h>
-#include <linux/build_bug.h>
+#include <linux/clk.h>
+#include <linux/dma-mapping.h>
 #include <linux/hrtimer.h>
+#include <linux/perf_event.h>
 #include <linux/platform_device.h>
-#include <uapi/linux/perf_event.h>
+#include <linux/pm_qos.h>
+#include <linux/sched.h>
+#include <linux/sysfs.h>
+
+#define HOLDS(condition)	_Static_assert(condition, "")
+#define EXISTS(name)		HOLDS(sizeof(typeof(name) *))
+#define HAS(type, member)	EXISTS(((type *)0)->member)
 
 struct amba_driver amba;
 struct platform_driver platform;
 
+/* Both came with Linux 5.1, and went back into 4.19.y. */
+#ifdef REQUIREMENTS
+struct pmu pmu;
+
+HOLDS(__same_type(pmu.setup_aux, void *(*)(struct perf_event *, void **, int, bool)));
+HAS(struct perf_event, addr_filter_ranges);
+#endif
+
 #ifdef PROBE_AMBA_REMOVE_VOID
-static_assert(__same_type(amba.remove, void (*)(struct amba_device *)));
+HOLDS(__same_type(amba.remove, void (*)(struct amba_device *)));
 #endif
 
-#ifdef PROBE_PLATFORM_REMOVE_VOID
-static_assert(__same_type(platform.remove, void (*)(struct platform_device *)));
-#endif
-
-#ifdef PROBE_CONST_BUS
-static_assert(__same_type(&bus_register, int (*)(const struct bus_type *)));
+#ifdef PROBE_AMBA_UCI
+HAS(struct amba_cs_uci_id, devarch);
 #endif
 
 #ifdef PROBE_ATTR_CONFIG3
-static_assert(offsetof(struct perf_event_attr, config3));
+HAS(struct perf_event_attr, config3);
+#endif
+
+#ifdef PROBE_CLK_BULK_GET_ALL
+EXISTS(devm_clk_bulk_get_all);
+#endif
+
+#ifdef PROBE_CONST_BUS
+HOLDS(__same_type(&bus_register, int (*)(const struct bus_type *)));
+#endif
+
+#ifdef PROBE_CPU_LATENCY_QOS
+EXISTS(cpu_latency_qos_add_request);
+#endif
+
+#ifdef PROBE_DMA_ADDRESSING_LIMITED
+EXISTS(dma_addressing_limited);
+#endif
+
+#ifdef PROBE_DMA_ALLOC_PAGES
+EXISTS(dma_alloc_pages);
+#endif
+
+#ifdef PROBE_DMA_MAX_MAPPING_SIZE
+EXISTS(dma_max_mapping_size);
+#endif
+
+#ifdef PROBE_DMA_NEED_SYNC
+EXISTS(dma_need_sync);
+#endif
+
+#ifdef PROBE_HRTIMER_HARD
+EXISTS(HRTIMER_MODE_HARD);
 #endif
 
 #ifdef PROBE_HRTIMER_SETUP
-void *setup = hrtimer_setup;
+EXISTS(hrtimer_setup);
+#endif
+
+#ifdef PROBE_PLATFORM_REMOVE_VOID
+HOLDS(__same_type(platform.remove, void (*)(struct platform_device *)));
 #endif
 
 #ifdef PROBE_SCHED_SWITCH_STATE
 #include <trace/events/sched.h>
 
-static inline void probe(void (*fn)(void *, bool, struct task_struct *,
-				    struct task_struct *, unsigned int))
+static inline __maybe_unused void probe(void (*fn)(void *, bool, struct task_struct *,
+						   struct task_struct *, unsigned int))
 {
 	register_trace_sched_switch(fn, NULL);
 }
+#endif
+
+#ifdef PROBE_SYSFS_EMIT
+EXISTS(sysfs_emit_at);
+#endif
+
+#ifdef PROBE_TASK_CPUS_MASK
+HAS(struct task_struct, cpus_mask);
 #endif

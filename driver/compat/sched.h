@@ -2,7 +2,15 @@
 #ifndef CTAP_COMPAT_SCHED_H
 #define CTAP_COMPAT_SCHED_H
 
+#include <linux/sched.h>
+
 #include <compat-probes.h>
+
+#ifdef HAVE_TASK_CPUS_MASK
+#define ctap_task_cpus(task)	(&(task)->cpus_mask)
+#else
+#define ctap_task_cpus(task)	(&(task)->cpus_allowed)
+#endif
 
 /* A sched_switch probe's last parameters. CFI needs them to be exact. */
 #ifdef HAVE_SCHED_SWITCH_STATE

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 
 #include <linux/kernel.h>
-#include <linux/sysfs.h>
 #include <asm/cputype.h>
 
+#include "compat/sysfs.h"
 #include "hw/quirks.h"
 #include "hw/tmc.h"
 

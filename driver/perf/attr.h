@@ -5,6 +5,7 @@
 
 #include "capture/capture.h"
 #include "compat/perf.h"
+#include "compat/sysfs.h"
 
 extern const struct ctap_client ctap_perf_client;
 extern const struct attribute_group ctap_format_group;

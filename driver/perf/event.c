@@ -6,6 +6,7 @@
 
 #include "capture/sched.h"
 #include "capture/stream.h"
+#include "compat/sched.h"
 #include "perf/attr.h"
 #include "perf/event.h"
 
@@ -68,7 +69,7 @@ static int event_open(struct ctap_event *ev)
 		return err;
 
 	if (!is_cpu_wide(event))
-		request.likely_cpus = &event->hw.target->cpus_mask;
+		request.likely_cpus = ctap_task_cpus(event->hw.target);
 
 	ctap_aux_settle();
 	ev->capture = ctap_capture_create(&request);

@@ -6,6 +6,7 @@
 #include <linux/cdev.h>
 
 #include "capture/path.h"
+#include "compat/sysfs.h"
 
 /**
  * struct ctap_bus_device - a component on the bus

@@ -229,8 +229,9 @@ static ssize_t counter_show(struct device *dev, struct device_attribute *attr,
 			    char *buf)
 {
 	const atomic64_t *counter = (void *)&to_sink(dev)->stats + ctap_attr_key(attr);
+	s64 count = atomic64_read(counter);
 
-	return sysfs_emit(buf, "%lld\n", atomic64_read(counter));
+	return sysfs_emit(buf, "%lld\n", count);
 }
 
 static ssize_t gaps_show(struct device *dev, struct device_attribute *attr, char *buf)

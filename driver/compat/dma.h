@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CTAP_COMPAT_DMA_H
+#define CTAP_COMPAT_DMA_H
+
+#include <linux/dma-mapping.h>
+#include <linux/mm.h>
+
+#include <compat-probes.h>
+
+#ifndef HAVE_DMA_ADDRESSING_LIMITED
+static inline bool dma_addressing_limited(struct device *dev)
+{
+	u64 needed = dma_get_required_mask(dev);
+
+	return dma_get_mask(dev) < needed || (dev->bus_dma_mask && dev->bus_dma_mask < needed);
+}
+#endif
+
+#ifndef HAVE_DMA_MAX_MAPPING_SIZE
+static inline size_t dma_max_mapping_size(struct device *dev)
+{
+	return SIZE_MAX;
+}
+#endif
+
+/* A sync that a coherent device does not need only costs the call. */
+#ifndef HAVE_DMA_NEED_SYNC
+static inline bool dma_need_sync(struct device *dev, dma_addr_t address)
+{
+	return true;
+}
+#endif
+
+#ifndef HAVE_DMA_ALLOC_PAGES
+static inline struct page *dma_alloc_pages(struct device *dev, size_t size, dma_addr_t *address,
+					   enum dma_data_direction direction, gfp_t gfp)
+{
+	gfp_t zone = dma_addressing_limited(dev) ? GFP_DMA32 : 0;
+	struct page *page = alloc_pages(gfp | zone | __GFP_ZERO, get_order(size));
+
+	if (!page)
+		return NULL;
+
+	*address = dma_map_page_attrs(dev, page, 0, size, direction, DMA_ATTR_NO_WARN);
+	if (!dma_mapping_error(dev, *address))
+		return page;
+
+	__free_pages(page, get_order(size));
+	return NULL;
+}
+
+static inline void dma_free_pages(struct device *dev, size_t size, struct page *page,
+				  dma_addr_t address, enum dma_data_direction direction)
+{
+	dma_unmap_page_attrs(dev, address, size, direction, DMA_ATTR_SKIP_CPU_SYNC);
+	__free_pages(page, get_order(size));
+}
+#endif
+
+#endif /* CTAP_COMPAT_DMA_H */
