@@ -15,8 +15,9 @@ tests		:= module.sh record.sh truth.sh decode.sh pairings.sh perf.sh \
 		   graph.sh faults.sh upstream.sh status.sh controls.sh diagnose.sh \
 		   metrics.sh lacking.sh kernel.sh files.sh \
 		   trfcr.sh stall ring switches loss.sh loss-full.sh whole.sh whole-full.sh \
-		   millions.sh trbe.sh trbe-refused.sh octeontx2.sh
-workloads	:= hop steps open-cpu excerpts family libtick.so
+		   millions.sh trbe.sh trbe-refused.sh octeontx2.sh \
+		   unprivileged allocations stress.sh
+workloads	:= hop steps open-cpu excerpts family libtick.so stress
 harness		:= run_kselftest.sh $(addprefix kselftest/,ktap_helpers.sh prefix.pl runner.sh)
 
 out		:= $(O)/coretap
@@ -64,6 +65,9 @@ $(out)/hop: workloads/hop.c $(helpers)
 no-unwind := -Wl,--wrap=__register_frame_info,--wrap=__deregister_frame_info
 $(out)/steps: workloads/steps.c $(helpers)
 	$(call compile,-static -no-pie $(no-unwind))
+
+$(out)/stress: $(wildcard stress/*) ../uapi/coretap.h $(helpers)
+	$(call compile,-I../uapi -Iworkloads)
 
 $(out)/open-cpu: workloads/open-cpu.c
 	$(call compile)

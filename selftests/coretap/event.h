@@ -41,6 +41,16 @@ static inline long long read_number(const char *path)
 	return read_line(path, line, sizeof(line)) ? strtoll(line, NULL, 0) : -1;
 }
 
+static inline bool write_number(const char *path, long long value)
+{
+	int fd = open(path, O_WRONLY);
+	bool done = fd >= 0 && dprintf(fd, "%lld\n", value) > 0;
+
+	if (fd >= 0)
+		close(fd);
+	return done;
+}
+
 /* Returns 0 if the event opens, or else the error. */
 static inline int try_open(struct perf_event_attr *attr, pid_t pid, int cpu)
 {

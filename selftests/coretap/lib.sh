@@ -129,9 +129,16 @@ load_coretap()
 	fi
 }
 
+need_module()
+{
+	[[ ! -d /sys/module/coretap || -e /sys/module/coretap/initstate ]] ||
+		skip "coretap is built into this kernel, and cannot be unloaded"
+}
+
 # Leaves the hardware without a driver until the case ends.
 displace_coretap()
 {
+	need_module
 	[ -d /sys/module/coretap ] || return 0
 	rmmod coretap
 	at_exit load_coretap

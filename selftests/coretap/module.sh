@@ -41,6 +41,7 @@ traces()
 
 stays_while_tracing()
 {
+	need_module
 	coretap record -o busy.data -- sh -c 'rmmod coretap 2> errors' || true
 	expect_match 'in use' errors
 	[ -d "$pmu" ] || fail "the PMU has gone"
@@ -48,6 +49,7 @@ stays_while_tracing()
 
 unloads()
 {
+	need_module
 	rmmod coretap
 	[ ! -e "$pmu" ] || fail "the PMU is still there"
 	[ ! -e /sys/bus/coresight ] || fail "the bus is still there"

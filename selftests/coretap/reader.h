@@ -169,14 +169,9 @@ static inline long long sink_read(const char *sink, const char *file)
 static inline bool sink_write(const char *sink, const char *file, long long value)
 {
 	char path[PATH_MAX];
-	bool done;
-	int fd;
 
 	snprintf(path, sizeof(path), DEVICES "/%s/%s", sink, file);
-	fd = open(path, O_WRONLY);
-	done = fd >= 0 && dprintf(fd, "%lld\n", value) > 0;
-	close(fd);
-	return done;
+	return write_number(path, value);
 }
 
 static inline bool find_private_sink(int cpu, char sink[NAME_SIZE])

@@ -2,9 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # Runs in the guest: load the module, then run kselftests as a board's owner would.
 #
-# usage: guest.sh all | TEST...
+# usage: guest.sh [VARIABLE=VALUE...] all | TEST...
 
 set -e
+
+while [[ $1 = *=* ]]; do
+	export "${1?}"
+	shift
+done
 
 options=()
 if [ "$1" != all ]; then
@@ -13,5 +18,5 @@ if [ "$1" != all ]; then
 	done
 fi
 
-insmod "$CORETAP_KO"
+[ -d /sys/module/coretap ] || insmod "$CORETAP_KO"
 exec "${0%/*}/../../build/kselftest/run_kselftest.sh" "${options[@]}"

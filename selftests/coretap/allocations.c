@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each allocation that the module makes, or causes, is failed in turn. */
+#include "reader.h"
+
+#define DEBUGFS		"/sys/kernel/debug/"
+#define PATIENCE_S	1800
+
+/* Every allocation under a call from the module; or only those just below one. */
+#define ALL_FRAMES	32
+#define NEAR_FRAMES	7
+
+/* Addresses do not fit write_number(). */
+static bool tune(const char *file, unsigned long value)
+{
+	static const char * const allocators[] = { "failslab", "fail_page_alloc" };
+	char path[PATH_MAX];
+	bool done = true;
+
+	for (size_t i = 0; i < ARRAY_SIZE(allocators); i++) {
+		int fd;
+
+		snprintf(path, sizeof(path), DEBUGFS "%s/%s", allocators[i], file);
+		fd = open(path, O_WRONLY);
+		done &= dprintf(fd, "%lu", value) > 0;
+		close(fd);
+	}
+	return done;
+}
+
+/* Modules lie in the 2 GiB below this, and coretap is taken to be the only one. */
+static unsigned long kernel_start(void)
+{
+	char line[128];
+
+	return read_line("/proc/kallsyms", line, sizeof(line)) ? strtoul(line, NULL, 16) : 0;
+}
+
+FIXTURE(each) {
+	struct perf_event_attr attr;
+	char sink[NAME_SIZE];
+	size_t ring_size;
+	int protection;
+	pid_t pid;
+	int cpu;
+};
+
+FIXTURE_SETUP(each)
+{
+	unsigned long start = kernel_start();
+
+	if (!tune("stacktrace-depth", ALL_FRAMES))
+		SKIP(return, "needs a kernel with fault injection and its stack filter");
+	ASSERT_TRUE(tune("verbose", 0) && tune("ignore-gfp-wait", 0));
+	ASSERT_TRUE(tune("require-start", start - (2UL << 30)) && tune("require-end", start));
+	ASSERT_TRUE(write_number(DEBUGFS "fail_page_alloc/min-order", 0));
+	ASSERT_TRUE(write_number(DEBUGFS "fail_page_alloc/ignore-gfp-highmem", 0));
+
+	self->attr = user_trace(_metadata);
+	self->ring_size = 256 * KIB;
+	self->protection = PROT_READ | PROT_WRITE;
+	self->cpu = THIS_THREAD;
+	move_to(0);
+	ASSERT_TRUE(find_sink(0, self->sink));
+}
+
+FIXTURE_TEARDOWN(each)
+{
+}
+
+/* An attempt returns 0 or an errno, and undoes whatever it has done. */
+typedef int (*attempt_fn)(FIXTURE_DATA(each) *self);
+
+static void fail_each(struct __test_metadata *_metadata, FIXTURE_DATA(each) *self,
+		      attempt_fn attempt)
+{
+	int nth, refused = 0, err;
+
+	for (nth = 1; ; nth++) {
+		long long left;
+
+		ASSERT_TRUE(write_number("/proc/self/fail-nth", nth));
+		err = attempt(self);
+		left = read_number("/proc/self/fail-nth");
+		ASSERT_TRUE(write_number("/proc/self/fail-nth", 0));
+		if (left)
+			break;
+		if (err)
+			EXPECT_EQ(err, ENOMEM)
+				TH_LOG("at allocation %d", nth);
+		refused += !!err;
+	}
+
+	TH_LOG("%d allocations failed, and %d attempts with them", nth - 1, refused);
+	EXPECT_GT(refused, 0);
+	EXPECT_EQ(err, 0);
+}
+
+/* An attempt that gets its ring must get trace too, whatever it had to do without. */
+static int record(FIXTURE_DATA(each) *self)
+{
+	size_t offset = getpagesize() + DATA_SIZE;
+	int fd = open_event(&self->attr, self->pid, self->cpu), err;
+	struct perf_event_mmap_page *header;
+	void *aux;
+
+	if (fd < 0)
+		return errno;
+
+	header = mmap(NULL, offset, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	header->aux_offset = offset;
+	header->aux_size = self->ring_size;
+	aux = mmap(NULL, self->ring_size, self->protection, MAP_SHARED, fd, offset);
+	err = aux == MAP_FAILED ? errno : 0;
+	if (!err) {
+		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
+		emit(4 * KIB);
+		ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
+		err = header->aux_head < 4 * KIB ? ENODATA : 0;
+		munmap(aux, self->ring_size);
+	}
+	munmap(header, offset);
+	close(fd);
+	return err;
+}
+
+TEST_F_TIMEOUT(each, of_a_thread_event, PATIENCE_S)
+{
+	fail_each(_metadata, self, record);
+}
+
+TEST_F_TIMEOUT(each, of_a_cpu_snapshot, PATIENCE_S)
+{
+	self->pid = -1;
+	self->cpu = 0;
+	self->protection = PROT_READ;
+	fail_each(_metadata, self, record);
+}
+
+static int record_scattered(FIXTURE_DATA(each) *self)
+{
+	char path[PATH_MAX];
+	int fd, err;
+
+	snprintf(path, sizeof(path), DEVICES "/%s/buf_mode_preferred", self->sink);
+	fd = open(path, O_WRONLY);
+	dprintf(fd, "tmc-sg");
+	err = record(self);
+	dprintf(fd, "auto");
+	close(fd);
+	return err;
+}
+
+static int dump(FIXTURE_DATA(each) *self)
+{
+	const char *source = PMU "/cpu0/enable_source";
+	char path[PATH_MAX];
+	int fd = -1, err;
+
+	snprintf(path, sizeof(path), DEVICES "/%s/enable_sink", self->sink);
+	if (!write_number(path, 1))
+		return errno;
+
+	snprintf(path, sizeof(path), "/dev/%s", self->sink);
+	if (write_number(source, 1))
+		fd = open(path, O_RDONLY);
+	err = fd < 0 ? errno : close(fd);
+	write_number(source, 0);
+	sink_write(self->sink, "enable_sink", 0);
+	return err;
+}
+
+/* These take an allocation for each page. */
+TEST_F_TIMEOUT(each, of_a_small_buffer, PATIENCE_S)
+{
+	long long size = sink_read(self->sink, "buffer_size");
+
+	sink_write(self->sink, "buffer_size", 4 * getpagesize());
+	self->cpu = 0;
+	fail_each(_metadata, self, record_scattered);
+	fail_each(_metadata, self, dump);
+	sink_write(self->sink, "buffer_size", size);
+}
+
+static int load(FIXTURE_DATA(each) *self __attribute__((unused)))
+{
+	int fd = open(getenv("CORETAP_KO"), O_RDONLY), err;
+
+	/* A ring that was just unmapped may hold the module for a moment. */
+	while (syscall(SYS_delete_module, "coretap", O_NONBLOCK) && errno == EWOULDBLOCK)
+		usleep(10000);
+	err = syscall(SYS_finit_module, fd, "", 0) ? errno : 0;
+	close(fd);
+	return err;
+}
+
+/* Further down are the driver core's thousands, for each file in sysfs. */
+TEST_F_TIMEOUT(each, of_loading, PATIENCE_S)
+{
+	if (!getenv("CORETAP_KO"))
+		SKIP(return, "needs CORETAP_KO");
+	ASSERT_TRUE(tune("stacktrace-depth", NEAR_FRAMES));
+	fail_each(_metadata, self, load);
+
+	self->attr = user_trace(_metadata);
+	EXPECT_EQ(record(self), 0);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,25 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Random use from several processes at once; see selftests/stress/. What it
+# finds shows in the kernel log, and mostly only on a kernel with KASAN and lockdep.
+
+# shellcheck source=selftests/coretap/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+seed=${CORETAP_STRESS_SEED:-1}
+seconds=${CORETAP_STRESS_SECONDS:-30}
+
+random_use_is_survived()
+{
+	need_module
+	load_coretap
+	mark_log
+	"$here/stress" "$seed" "$seconds" > deeds 2> errors || fail "$(cat deeds errors)"
+	expect_file errors ''
+	echo "# seed $seed, $seconds s: $(< deeds)" >&3
+	expect_log mark
+	! grep -E 'BUG|WARNING|Call trace' kernel.log || fail "the kernel complained"
+}
+
+exec 3>&1
+run_cases random_use_is_survived "expect_whole_tour "{per-thread,per-cpu}

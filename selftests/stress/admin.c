@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What root can do meanwhile: hotplug, sysfs, unbinding and unloading. */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "stress.h"
+
+static const struct {
+	const char *file;
+	const char *values[6];
+} settings[] = {
+	{ "enable_sink",	{ "1", "1", "1", "1", "0", "2" } },
+	{ "enable_source",	{ "1", "1", "0", "0", "0", "-1" } },
+	{ "mode",		{ "0", "0x40000000", "0x40001870", "0x80000040", "0x1", "x" } },
+	{ "default_sink",	{ "\n", "\n", "tmc_etr0", "tmc_etf0", "trbe1", "etm0" } },
+	{ "buffer_size",	{ "0x4000", "0x5000", "0x40000", "0x100000", "0x900000", "1" } },
+	{ "buf_mode_preferred",	{ "auto", "auto", "flat", "tmc-sg", "tmc-sg", "catu" } },
+	{ "in_place",		{ "0", "0", "1", "1", "1", "7" } },
+	{ "drain_rate",		{ "1", "10", "100", "2000", "100000", "0" } },
+	{ "drain_limit",	{ "1", "10", "50", "90", "100", "101" } },
+	{ "reader_wait_ms",	{ "0", "0", "1", "10", "100", "99999" } },
+};
+
+bool write_text(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+	bool done = write(fd, text, strlen(text)) > 0;
+
+	close(fd);
+	return done;
+}
+
+bool set_online(int cpu, bool online)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/online", cpu);
+	return read_number(path) == !online && write_text(path, online ? "1" : "0");
+}
+
+/* Fails while anything uses the module. */
+bool reload_module(void)
+{
+	const char *path = getenv("CORETAP_KO");
+	bool loaded;
+	int fd;
+
+	if (syscall(SYS_delete_module, "coretap", O_NONBLOCK) && errno != ENOENT)
+		return false;
+	if (!path)
+		return count(RELOADS, !system("modprobe coretap"));
+
+	fd = open(path, O_RDONLY);
+	loaded = !syscall(SYS_finit_module, fd, "", 0);
+	close(fd);
+	return count(RELOADS, loaded);
+}
+
+static void write_setting(void)
+{
+	size_t i = below(sizeof(settings) / sizeof(settings[0]));
+	char pattern[128];
+
+	/* Captures without perf need several steps to come about. */
+	if (one_in(3))
+		i = below(2);
+	snprintf(pattern, sizeof(pattern), DEVICES "/*/%s", settings[i].file);
+	count(WRITES, write_text(pick_path(pattern), PICK(settings[i].values)));
+}
+
+static void read_dump(void)
+{
+	int fd = open(pick_path("/dev/{tmc_*,trbe*}"), O_RDONLY);
+	char bytes[4096];
+
+	lseek(fd, below(2) * below(65536), SEEK_SET);
+	count(DUMPS, read(fd, bytes, sizeof(bytes)) > 0);
+	close(fd);
+}
+
+/* The driver offers no unbind file, so this is to fail. */
+static void unbind(void)
+{
+	char *device = strdup(pick_path("/sys/bus/{amba,platform}/drivers/coretap/*.*"));
+	const char *name = basename(device);
+	char path[256];
+
+	snprintf(path, sizeof(path), "%.*sunbind", (int)(name - device), device);
+	if (*device && write_text(path, name))
+		abort();
+	free(device);
+}
+
+void step_admin(void)
+{
+	long choice = below(100);
+
+	if (choice < 50)
+		write_setting();
+	else if (choice < 70)
+		read_number(pick_path(DEVICES "/*/{,mgmt/,stats/,connections/}*"));
+	else if (choice < 80)
+		read_dump();
+	else if (choice < 90)
+		count(HOTPLUGS, nr_cpus > 1 && set_online(1 + below(nr_cpus - 1), !one_in(3)));
+	else if (choice < 94)
+		write_text("/sys/module/coretap/parameters/strict_sink", one_in(4) ? "1" : "0");
+	else if (choice < 96)
+		unbind();
+	else
+		reload_module();
+}

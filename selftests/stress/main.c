@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Use the module at random from several processes, which are killed at random.
+ * The seed decides each one's steps, but not how they interleave.
+ *
+ * usage: stress SEED SECONDS
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "stress.h"
+
+#define ROUND_SECONDS	15
+
+/* Each round ends with everything closed, so that the module can be reloaded. */
+static void (*const roles[])(void) = { step_events, step_events, step_events, step_admin };
+#define NR_WORKERS	(int)(sizeof(roles) / sizeof(roles[0]))
+
+static pid_t workers[NR_WORKERS];
+atomic_long *deeds;
+int nr_cpus;
+
+const char *pick_path(const char *pattern)
+{
+	static glob_t found;
+
+	globfree(&found);
+	found = (glob_t) {};
+	return glob(pattern, GLOB_BRACE, NULL, &found) ? "" : found.gl_pathv[below(found.gl_pathc)];
+}
+
+long read_number(const char *path)
+{
+	int fd = open(path, O_RDONLY);
+	char text[256] = "";
+	bool found = read(fd, text, sizeof(text) - 1) > 0;
+
+	close(fd);
+	return found ? strtol(text, NULL, 0) : -1;
+}
+
+static void start_worker(int i)
+{
+	long seed = random();
+
+	workers[i] = fork();
+	if (workers[i] < 0)
+		err(1, "fork");
+	if (workers[i])
+		return;
+
+	srandom(seed);
+	for (;;)
+		roles[i]();
+}
+
+static void kill_worker(int i)
+{
+	int status;
+
+	kill(workers[i], SIGKILL);
+	waitpid(workers[i], &status, 0);
+	if (!count(KILLS, WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
+		warnx("a worker ended by itself, with status %#x", status);
+}
+
+static void run_round(time_t end)
+{
+	for (int i = 0; i < NR_WORKERS; i++)
+		start_worker(i);
+	while (time(NULL) < end) {
+		int victim = below(NR_WORKERS);
+
+		usleep(below(2000000));
+		kill_worker(victim);
+		start_worker(victim);
+	}
+	for (int i = 0; i < NR_WORKERS; i++)
+		kill_worker(i);
+}
+
+/* A worker's children, and rings that are freed later, may hold it for a while. */
+static void force_reload(void)
+{
+	for (int try = 0; try < 300; try++) {
+		glob_t sources;
+
+		if (!glob(DEVICES "/*/enable_source", 0, NULL, &sources)) {
+			for (size_t i = 0; i < sources.gl_pathc; i++)
+				write_text(sources.gl_pathv[i], "0");
+			globfree(&sources);
+		}
+		if (reload_module())
+			return;
+		usleep(100000);
+	}
+	errx(1, "the module cannot be reloaded, although nothing uses it");
+}
+
+int main(int argc, char **argv)
+{
+	static const char * const names[NR_DEEDS] = {
+		"opens", "rings", "ioctls", "forks", "kills", "hotplugs", "writes", "dumps",
+		"reloads"
+	};
+	bool all = true;
+	time_t end;
+
+	if (argc != 3)
+		errx(2, "usage: stress SEED SECONDS");
+	srandom(atoi(argv[1]));
+	end = time(NULL) + atoi(argv[2]);
+	nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	deeds = mmap(NULL, NR_DEEDS * sizeof(*deeds), PROT_READ | PROT_WRITE,
+		     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (deeds == MAP_FAILED)
+		err(1, "mmap");
+
+	while (time(NULL) < end) {
+		run_round(time(NULL) + ROUND_SECONDS);
+		force_reload();
+	}
+	for (int cpu = 1; cpu < nr_cpus; cpu++)
+		set_online(cpu, true);
+	force_reload();
+
+	for (int i = 0; i < NR_DEEDS; i++) {
+		printf("%ld %s%s", deeds[i], names[i], i + 1 < NR_DEEDS ? ", " : "\n");
+		all &= deeds[i] > 0;
+	}
+	if (!all)
+		errx(1, "some kind of step never succeeded");
+	return 0;
+}
