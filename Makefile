@@ -11,10 +11,15 @@ On a board:
   make              the module and the tool, for the running kernel or KDIR=
   make install      install both; takes DESTDIR= and PREFIX=
 
+For the vendor's kernel in KDIR=:
+  make kernel-patch build/coretap.patch, which adds the driver to its source
+  make symbols      build/coretap.symbols, the kernel symbols that the module uses
+
 On a Debian or Ubuntu host, fetching what they need:
   make demo         boot a virtual board, record a program, print its profile
   make check        lint, host tests, and kselftests in QEMU
   make check-full   the same, with the slow kselftests and more kernels
+  make check-debug  the kselftests and a stress on a kernel with KASAN; part of check-full
   make bench        measure the module beside the in-tree driver; takes PARTS=
   make fuzz         feed the tool damaged files; takes FUZZ_SECONDS= and FUZZ_SEED=
   make fvp          build boot images for Arm's FVP; with FVP=, run the kselftests on it
@@ -26,13 +31,19 @@ On a Debian or Ubuntu host, fetching what they need:
   make clean        remove build/; the cache of packages stays
 endef
 
+# KDIR= on the command line puts that kernel on the virtual board, under its release.
+ifeq ($(origin KDIR),command line)
+adopted	:= $(shell cat $(KDIR)/include/config/kernel.release 2> /dev/null || echo unbuilt)
+endif
+booted	:= $(or $(adopted),$(KERNEL))
+
 build	:= $(CURDIR)/build
 cache	:= $(shell bash -c '. selftests/vm/lib.sh; echo "$$cache"')
 kernels	:= $(shell bash -c '. selftests/vm/packages.sh; echo "$${!kernel_suite[@]}"' | \
 		   tr ' ' '\n' | sort -V)
 fetch	:= selftests/vm/fetch.sh
 enter	:= selftests/vm/enter.sh
-boot	:= selftests/vm/boot.sh --board $(BOARD) --kernel $(KERNEL)
+boot	:= selftests/vm/boot.sh --board $(BOARD) --kernel $(booted)
 cross	:= aarch64-linux-gnu-
 
 MAKEFLAGS += --no-print-directory -j$(shell nproc)
@@ -50,9 +61,9 @@ define link-tree
 endef
 
 # $(call kbuild,KERNEL,DIRECTORY); without BTF, which would need pahole and vmlinux.
-kbuild = $(enter) make -s -C $(cache)/kernel-$(1)/build M=$(2) \
-	 ARCH=arm64 CROSS_COMPILE=$(cross) CC=$(cross)gcc W=1 KCFLAGS=-Werror \
-	 CONFIG_DEBUG_INFO_BTF_MODULES=
+kbuild	= selftests/vm/kbuild.sh $(if $(LLVM),LLVM=1) -s -C $(cache)/kernel-$(1)/build M=$(2) \
+	  CONFIG_DEBUG_INFO_BTF_MODULES=
+strict	:= W=1 KCFLAGS=-Werror
 
 module_sources := Kbuild driver uapi
 
@@ -69,33 +80,63 @@ native-module:
 	@$(MAKE) -C $(KDIR) M=$(build)/native/module modules
 
 native-tool:
-	@$(MAKE) -C user O=$(build)/native/tool $(if $(CROSS_COMPILE),CC=$(CROSS_COMPILE)gcc)
+	@$(MAKE) -C user O=$(build)/native/tool \
+		$(if $(LLVM),CC='clang $(CROSS_COMPILE:%-=--target=%)',$(CROSS_COMPILE:%=CC=%gcc))
 
 install: all
 	@$(MAKE) -C $(KDIR) M=$(build)/native/module \
 		$(if $(DESTDIR),INSTALL_MOD_PATH=$(abspath $(DESTDIR))) modules_install
 	install -D $(build)/native/tool/coretap $(DESTDIR)$(PREFIX)/bin/coretap
 
+.PHONY: kernel-patch symbols
+kernel-patch:
+	@mkdir -p $(build)
+	@packaging/kernel-patch.sh $(KDIR) > $(build)/coretap.patch.new
+	@mv $(build)/coretap.patch.new $(build)/coretap.patch
+	@echo "  PATCH   build/coretap.patch"
+
+symbols: native-module
+	@NM=$(if $(LLVM),llvm-nm,$(CROSS_COMPILE)nm) \
+		packaging/symbols.sh $(build)/native/module/coretap.ko > $(build)/coretap.symbols
+	@echo "  LIST    build/coretap.symbols"
+
 # On a host, from Debian's packages
 
 fetches := $(addprefix fetch-,tools guest source qemu qemu-new dt-schema opencsd-old \
-			      optimisers tf-a $(kernels:%=kernel-%))
+			      optimisers tf-a kbuild $(kernels:%=kernel-%) $(kernels:%=linux-%))
 modules := $(kernels:%=module-%)
 
 .PHONY: $(fetches) $(modules)
 $(fetches): fetch-%:
 	@$(fetch) $*
 
-$(modules): module-%: fetch-kernel-%
+$(modules): module-%: fetch-kernel-% $(if $(LLVM),fetch-kbuild)
 	$(call link-tree,$(build)/$*,$(module_sources))
-	+@$(call kbuild,$*,$(build)/$*) modules
+	+@$(call kbuild,$*,$(build)/$*) $(strict) modules
 
-ifeq ($(filter $(KERNEL),$(kernels)),)
-$(error KERNEL=$(KERNEL) is not one of $(kernels))
+# Its counters are atomic, or a race could make a line look as if it had run.
+.PHONY: module-debug
+module-debug: fetch-linux-6.12 fetch-kbuild
+	@selftests/vm/build-kernel.sh debug $(cache)/linux-6.12 selftests/vm/debug.config
+	$(call link-tree,$(build)/debug,$(module_sources))
+	+@$(call kbuild,debug,$(build)/debug) GCOV_PROFILE=y \
+		KCFLAGS='-Werror -fprofile-update=atomic -mno-outline-atomics' modules
+
+# Another kernel's headers may draw warnings from this compiler, so none is fatal.
+ifdef adopted
+.PHONY: module-$(adopted)
+module-$(adopted): fetch-kbuild
+	@selftests/vm/adopt.sh $(adopted) $(KDIR)
+	$(call link-tree,$(build)/$(adopted),$(module_sources))
+	+@$(call kbuild,$(adopted),$(build)/$(adopted)) modules
+endif
+
+ifeq ($(filter $(KERNEL),$(kernels) debug),)
+$(error KERNEL=$(KERNEL) is not one of $(kernels) debug)
 endif
 
 .PHONY: module cli cli-guest cli-old cli-sanitized board board-new kselftest fault-module guest
-module: module-$(KERNEL)
+module: module-$(booted)
 
 cli: fetch-tools
 	+@$(enter) make -s -C user O=$(build)/host STATIC=1
@@ -121,7 +162,7 @@ kselftest: fetch-source
 
 fault-module: fetch-kernel-$(KERNEL)
 	$(call link-tree,$(build)/$(KERNEL)-fault,selftests/vm/fault/*)
-	+@$(call kbuild,$(KERNEL),$(build)/$(KERNEL)-fault) modules
+	+@$(call kbuild,$(KERNEL),$(build)/$(KERNEL)-fault) $(strict) modules
 
 guest: board cli-guest module \
        $(shell bash -c '. selftests/vm/lib.sh; needs_new_qemu "$(BOARD)" && echo board-new')
@@ -141,10 +182,15 @@ lint: lint-needs
 	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh lint
 
 check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old cli-sanitized \
-		  kselftest fault-module
-	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh $@
+		  kselftest fault-module module
+	@KERNEL=$(KERNEL) ADOPTED=$(adopted) $(enter) selftests/run/check.sh $@
+	$(if $(filter check-full,$@$(ONLY)$(adopted)),+@$(MAKE) check-debug)
 
-check-full: fetch-optimisers fetch-tf-a
+check-full: fetch-optimisers fetch-tf-a fetch-kbuild
+
+.PHONY: check-debug
+check-debug: module-debug board-new cli-guest kselftest
+	@$(enter) selftests/run/check.sh $@
 
 .PHONY: fvp
 fvp: fetch-tf-a cli-guest module kselftest
@@ -163,7 +209,8 @@ bench: guest board-new cli
 # In a tree of its own, because guests may be loading the module from the other.
 sparse: fetch-kernel-$(KERNEL)
 	$(call link-tree,$(build)/sparse,$(module_sources))
-	+@$(call kbuild,$(KERNEL),$(build)/sparse) C=2 CF=-Wsparse-error modules
+	+@$(call kbuild,$(KERNEL),$(build)/sparse) $(strict) C=2 \
+		CF=-Wsparse-error modules
 
 .PHONY: clean help
 clean:

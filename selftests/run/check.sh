@@ -3,7 +3,9 @@
 # Run the checks, a job for each core, and add up the results. The Makefile
 # builds what they need and calls this inside the tool tree.
 #
-# usage: [ONLY=REGEX] check.sh lint | check | check-full
+# usage: [ONLY=REGEX] check.sh lint | check | check-full | check-debug
+#
+# ADOPTED names a kernel for every guest, in place of those in the matrix.
 
 set -euo pipefail
 shopt -s nullglob
@@ -17,7 +19,7 @@ target=$1
 logs=$top/build/logs/$target
 slots=${CORETAP_JOBS:-$(nproc)}
 guest_timeout=600
-[ "$target" != check-full ] || guest_timeout=3600
+[[ $target != check-* ]] || guest_timeout=3600
 
 # The jobs are not make's, and must not look for its job server.
 unset MAKEFLAGS MAKELEVEL MFLAGS
@@ -65,13 +67,14 @@ job()
 
 guest_jobs()
 {
-	local when board kernels clock tests kernel name options variant
+	local when board kernels clock tests kernel name options variant command
 
 	while read -r when board kernels clock tests; do
 		[ "$when" = "$target" ] || continue
 		[ "$kernels" != each ] || kernels=${!kernel_suite[*]}
-		for kernel in $kernels; do
+		for kernel in ${ADOPTED:-$kernels}; do
 			name=${board//[,=]/-}-$kernel-$clock-${tests%%[ .]*}
+			[[ " ${names[*]} " != *" $name "* ]] || name+=-${#names[@]}
 			options=(--board "${board%%,*}" --kernel "$kernel"
 				 --timeout "$guest_timeout" --log "$logs/$name.dmesg")
 			variant=${board#*,}
@@ -80,9 +83,13 @@ guest_jobs()
 			*,*)		options+=(--append "$variant") ;;
 			esac
 			[ "$clock" = counted ] || options+=(--free-running)
+			command=("$top/selftests/run/guest.sh")
+			if [ "$kernel" = debug ]; then
+				options+=(--share "$logs")
+				command=("$top/selftests/run/debug-guest.sh" "$logs/$name.gcov")
+			fi
 			# shellcheck disable=SC2086 # one word a test
-			job "$name" selftests/vm/boot.sh "${options[@]}" -- \
-				"$top/selftests/run/guest.sh" $tests
+			job "$name" selftests/vm/boot.sh "${options[@]}" -- "${command[@]}" $tests
 		done
 	done < selftests/run/matrix
 }
@@ -124,11 +131,20 @@ rm -rf "$logs"
 mkdir -p "$logs"
 names=()
 
-if [ "$target" != lint ]; then
-	guest_jobs
+guest_jobs
+case $target in
+lint)
+	lint_jobs
+	;;
+check-debug)
+	wait
+	job coverage program selftests/run/coverage.sh build/debug "$logs"
+	;;
+*)
 	host_jobs
-fi
-lint_jobs
+	lint_jobs
+	;;
+esac
 wait
 
 ((${#names[@]})) || die "no job of $target matches ONLY=$ONLY"

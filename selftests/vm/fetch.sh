@@ -7,6 +7,8 @@
 #   guest         the arm64 root file system
 #   kernel-X.Y    a kernel: Image, modules and a build tree
 #   source        the kselftest harness and checkpatch
+#   linux-X.Y     the whole source of a kernel
+#   kbuild        the programs that kbuild needs to build that, and LLVM's
 #   qemu          QEMU's plugin header
 #   qemu-new      QEMU 11 and its plugin header, for boards with system registers
 #   dt-schema     the device-tree validator, which only backports has
@@ -103,14 +105,30 @@ fetch_kernel()
 	"$top/selftests/vm/enter.sh" depmod -b "$PWD" "$release"
 }
 
+# unpack_linux SUITE [FILE...]
+unpack_linux()
+{
+	local files=("${@:2}")
+
+	apt_use "$1"
+	apt_unpack "$(apt_depends linux-source '^linux-source-')"
+	mv usr/src/linux-source-*.tar.xz .source.tar.xz
+	rm -r usr
+	xz -T0 -dc .source.tar.xz |
+		tar -x --strip-components=1 --no-same-owner --wildcards \
+		    --no-wildcards-match-slash "${files[@]/#/*/}"
+	rm .source.tar.xz
+}
+
 fetch_source()
 {
+	unpack_linux "$stable" "${source_files[@]}"
+}
+
+fetch_kbuild()
+{
 	apt_use "$stable"
-	apt_unpack "$(apt_depends linux-source '^linux-source-')"
-	xz -T0 -dc usr/src/linux-source-*.tar.xz |
-		tar -x --strip-components=1 --no-same-owner --wildcards \
-		    --no-wildcards-match-slash "${source_files[@]/#/*/}"
-	rm -r usr
+	apt_unpack "${kbuild_packages[@]}"
 }
 
 # fetch_plugin_header SUITE
@@ -181,10 +199,11 @@ recipe()
 	tf-a)		echo "$stable" ;;
 	opencsd-old)	echo "$old_opencsd_suite" ;;
 	optimisers)	echo "$stable ${optimiser_packages[*]} $autofdo_gcc_suite" ;;
-	kernel-*)
-		[ -n "${kernel_suite[${1#kernel-}]:-}" ] ||
-			die "no kernel ${1#kernel-}; choose from: ${!kernel_suite[*]}"
-		echo "${kernel_suite[${1#kernel-}]} $cache"
+	kbuild)		echo "$stable ${kbuild_packages[*]}" ;;
+	kernel-*|linux-*)
+		[ -n "${kernel_suite[${1#*-}]:-}" ] ||
+			die "no kernel ${1#*-}; choose from: ${!kernel_suite[*]}"
+		echo "${kernel_suite[${1#*-}]} $cache"
 		;;
 	*)		die "nothing called '$1' can be fetched" ;;
 	esac
@@ -213,6 +232,7 @@ build_item()
 {
 	case $1 in
 	kernel-*)	fetch_kernel "${1#kernel-}" ;;
+	linux-*)	unpack_linux "${kernel_suite[${1#linux-}]}" ;;
 	*)		"fetch_${1//-/_}" ;;
 	esac
 }

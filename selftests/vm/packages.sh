@@ -47,6 +47,10 @@ optimiser_packages=(
 # It has gcc 11, which reads what Debian's create_gcov writes.
 autofdo_gcc_suite=bookworm
 
+# What building a whole kernel, or anything with LLVM=1, needs besides.
+llvm=19
+kbuild_packages=(bc bison flex "lld-$llvm" "llvm-$llvm" m4 patch)
+
 # Taken from the kernel's source package.
 source_files=(
 	Documentation/devicetree/bindings

@@ -1,0 +1,54 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Runs on the debug kernel: guest.sh, and then a search for what the module has
+# leaked. Leaves the module's coverage counters in DIRECTORY.
+#
+# usage: debug-guest.sh DIRECTORY TEST...
+
+set -eu
+
+debug=/sys/kernel/debug
+status=0
+
+# verdict NAME FILE: a TAP case that fails if the file has anything in it.
+verdict()
+{
+	echo 1..1
+	sed 's/^/# /' "$2" | head -n 100
+	if [ -s "$2" ]; then
+		echo "not ok 1 $1"
+		status=1
+	else
+		echo "ok 1 $1"
+	fi
+}
+
+busybox mount -t debugfs none $debug
+echo scan=off > $debug/kmemleak
+"${0%/*}/guest.sh" "${@:2}" || status=$?
+rmmod coretap
+
+# An object counts as leaked once it is five seconds old, and two scans agree.
+sleep 5
+echo scan > $debug/kmemleak
+echo scan > $debug/kmemleak
+cat $debug/kmemleak > leaks
+verdict "no memory is leaked" leaks
+
+cat $debug/dma-api/dump > mappings
+grep -v ^virtio mappings > leaks || true
+verdict "no DMA mapping is leaked" leaks
+
+# Each of these stops looking, in silence, when its tables are full.
+{
+	grep -E '^ debug_locks: +0' /proc/lockdep_stats
+	grep -H Y $debug/dma-api/disabled
+} > blind || true
+verdict "lockdep and the DMA checks are still on" blind
+
+cd "$debug/gcov/${CORETAP_KO%/*}"
+find driver -name '*.gcda' | while read -r file; do
+	mkdir -p "$1/${file%/*}"
+	cat "$file" > "$1/$file"
+done
+exit $status
