@@ -2,6 +2,7 @@
 /* Decides which packets describe the runs that are in view. */
 
 #include "etm.h"
+#include "timebase.h"
 #include "trbe.h"
 #include "truth.h"
 
@@ -14,9 +15,6 @@
 /* Under the fault, the FIFO overflows after so many bytes and misses so many runs. */
 #define OVERFLOW_SPACING	3000
 #define OVERFLOW_RUNS		50
-
-/* One clock for all units. It ticks with each instruction that any observes. */
-static u64 system_time = 1ULL << 32;
 
 static void drain(struct etm *etm)
 {
@@ -52,7 +50,7 @@ static u32 counted_cycles(const struct etm *etm)
 static void timestamp(struct etm *etm)
 {
 	if (reg_get(&etm->dev, TRCCONFIGR) & TRCCONFIGR_TS)
-		packet_timestamp(&etm->encoder, system_time, counted_cycles(etm));
+		packet_timestamp(&etm->encoder, timebase_read(), counted_cycles(etm));
 	etm->timestamp_requested = false;
 	etm->since_timestamp = 0;
 }
@@ -205,7 +203,7 @@ void etm_trace(struct device *dev, const struct run *whole)
 
 	if (!etm_filter(etm, whole, &skipped) || dev->faults & FAULT_FORBIDDEN ||
 	    is_overflowing(etm)) {
-		system_time += whole->count;
+		timebase_advance(whole->count);
 		etm->since_cycle_count += whole->count;
 		etm->tracing = false;
 		return;
@@ -219,7 +217,7 @@ void etm_trace(struct device *dev, const struct run *whole)
 		synchronize(etm);
 	trace_beginning(etm, &run);
 
-	system_time += whole->count + 1;
+	timebase_advance(whole->count + 1);
 	etm->since_timestamp += run.count;
 	etm->since_cycle_count += whole->count;
 	trace_ending(etm, &run);

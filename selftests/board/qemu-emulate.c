@@ -5,15 +5,19 @@
 #include "firmware.h"
 #include "qemu.h"
 #include "sysreg.h"
+#include "timebase.h"
 
 #define ERET_INSN	0xd69f03e0
 #define YIELD_INSN	0xd503203f
 #define WFE_INSN	0xd503205f
 #define TSB_INSN	0xd503225f
+#define CNTPCT_INSN	0xd53be020	/* MRS, to X0 */
+#define CNTVCT_INSN	0xd53be040	/* the same count, as no offset is set */
 #define MOVE_MASK	0xffd00000	/* MRS and MSR */
 #define MOVE_INSN	0xd5100000
 #define MOVE_READS	BIT(21)
 #define ZERO_REGISTER	31
+#define PAGE_BYTES	4096
 
 /* The GIC of QEMU's virt machine. */
 #define GICD_BASE	0x8000000
@@ -133,10 +137,33 @@ static void on_smc(unsigned int index, void *next)
 		qemu_plugin_set_pc((uintptr_t)next);
 }
 
+static void on_counter_read(unsigned int index, void *x)
+{
+	enter_model(index);
+	timebase_follow(host_read(HOST_X0 + GPOINTER_TO_UINT(x)));
+	leave_model();
+}
+
+/* A plugin cannot read the system counter, but it can see what the kernel has just read. */
+static void watch_counter(struct qemu_plugin_insn *insn)
+{
+	const u32 *code = qemu_plugin_insn_haddr(insn);
+	u32 before;
+
+	if (!code || qemu_plugin_insn_vaddr(insn) % PAGE_BYTES == 0)
+		return;
+
+	before = GUINT32_FROM_LE(code[-1]);
+	if (before - CNTPCT_INSN < ZERO_REGISTER || before - CNTVCT_INSN < ZERO_REGISTER)
+		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_counter_read, QEMU_PLUGIN_CB_R_REGS,
+						       GUINT_TO_POINTER(before % 32));
+}
+
 static void emulate_trace_instruction(struct qemu_plugin_insn *insn, bool ends_block)
 {
 	u32 word = opcode(insn);
 
+	watch_counter(insn);
 	if (word == ERET_INSN) {
 		qemu_plugin_register_vcpu_insn_exec_cb(insn, on_eret, QEMU_PLUGIN_CB_RW_REGS, NULL);
 	} else if (word == TSB_INSN) {
