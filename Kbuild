@@ -11,9 +11,10 @@ coretap-y := $(addprefix driver/, \
 		etr.o quirks.o secure.o sysreg.o tmc.o trbe.o) \
 	$(addprefix topology/, graph.o of.o route.o trace_id.o) \
 	$(addprefix buffer/, dmabuf.o ring.o ringmap.o scatter.o span.o) \
-	$(addprefix capture/, batch.o brake.o capture.o cpu.o device.o gate.o \
-		hold.o link.o memory.o memory_etr.o output.o pace.o path.o sched.o \
-		sink.o sink_etf.o sink_etr.o sink_trbe.o source.o stream.o) \
+	$(addprefix capture/, batch.o brake.o capture.o cpu.o device.o fault.o \
+		gate.o hold.o link.o memory.o memory_etr.o output.o pace.o path.o \
+		sched.o sink.o sink_etf.o sink_etr.o sink_trbe.o source.o stream.o \
+		trbe_irq.o) \
 	$(addprefix perf/, attr.o event.o filter.o pmu.o ring.o) \
 	$(addprefix sysfs/, bus.o chardev.o connections.o manual.o sink.o source.o))
 coretap-$(CONFIG_ACPI) += driver/topology/acpi.o

@@ -15,6 +15,7 @@
 #include "capture/link.h"
 #include "capture/sink.h"
 #include "capture/source.h"
+#include "capture/trbe_irq.h"
 #include "compat/bus.h"
 #include "compat/qos.h"
 #include "perf/pmu.h"
@@ -57,46 +58,46 @@ static const struct acpi_device_id acpi_matches[] = {
 static int add_component(struct device *dev, const struct resource *frame,
 			 const struct ctap_device_type *type, unsigned int index)
 {
-	struct ctap_device *cdev;
+	struct ctap_device *comp;
 	int err;
 
 	if (!type)
 		return -ENODEV;
 
-	cdev = ctap_device_add(dev, frame, type, index);
-	if (IS_ERR(cdev))
-		return PTR_ERR(cdev);
+	comp = ctap_device_add(dev, frame, type, index);
+	if (IS_ERR(comp))
+		return PTR_ERR(comp);
 
-	err = ctap_bus_add_device(cdev);
+	err = ctap_bus_add_device(comp);
 	if (err)
 		goto unlist;
 
-	err = ctap_pmu_add_device(cdev);
+	err = ctap_pmu_add_device(comp);
 	if (!err)
 		return 0;
 
-	ctap_bus_remove_device(cdev);
+	ctap_bus_remove_device(comp);
 unlist:
-	ctap_device_unlist(cdev);
-	ctap_device_wait_unheld(cdev);
+	ctap_device_unlist(comp);
+	ctap_device_wait_unheld(comp);
 	return err;
 }
 
 static void remove_components(struct device *dev)
 {
-	struct ctap_device *cdev;
+	struct ctap_device *comp;
 
-	while ((cdev = ctap_device_find(dev))) {
-		ctap_pmu_remove_device(cdev);
-		ctap_bus_remove_device(cdev);
-		ctap_device_unlist(cdev);
-		ctap_device_wait_unheld(cdev);
+	while ((comp = ctap_device_find(dev))) {
+		ctap_pmu_remove_device(comp);
+		ctap_bus_remove_device(comp);
+		ctap_device_unlist(comp);
+		ctap_device_wait_unheld(comp);
 	}
 }
 
 static int add_trbes(struct platform_device *pdev)
 {
-	const struct cpumask *cpus = ctap_trbe_attach(pdev);
+	const struct cpumask *cpus = ctap_trbe_irq_request(pdev);
 	int cpu, err;
 
 	if (IS_ERR(cpus))

@@ -197,7 +197,7 @@ void ctap_batch_collect(struct ctap_batch *batch)
 	}
 
 	sink->running = false;
-	err = ctap_device_fault(&sink->cdev, sink->ops->stop(sink, &fill));
+	err = ctap_device_fault(&sink->comp, sink->ops->stop(sink, &fill));
 
 	/* The reader may have made room meanwhile, or another CPU moved the head. */
 	if (fill.size > batch->window.room || output->ring.overwrite) {

@@ -63,22 +63,22 @@ static void explain_redirect(const struct plan *plan, const struct ctap_path *pa
 	last_id = plan->named->id;
 	ctap_explain(plan->request->client,
 		     "%s is out of reach of CPU%u; it uses %s, and other such CPUs their own",
-		     plan->named->cdev.name, path->source->cdev.index,
-		     path->sink->cdev.name);
+		     plan->named->comp.name, path->source->comp.index,
+		     path->sink->comp.name);
 }
 
 static enum ctap_rule plan_find(const struct plan *plan, struct ctap_source *source,
 				enum ctap_format format, struct ctap_route *route)
 {
-	return ctap_route_find_as(&source->cdev.node, plan->named ? &plan->named->cdev.node : NULL,
+	return ctap_route_find_as(&source->comp.node, plan->named ? &plan->named->comp.node : NULL,
 				  source->default_sink, format, route);
 }
 
 static int plan_route(struct plan *plan, struct ctap_source *source,
 		      struct ctap_route *route)
 {
-	const struct ctap_device *named = plan->named ? &plan->named->cdev : NULL;
-	unsigned int cpu = source->cdev.index;
+	const struct ctap_device *named = plan->named ? &plan->named->comp : NULL;
+	unsigned int cpu = source->comp.index;
 	enum ctap_rule rule;
 
 	rule = plan_find(plan, source, plan->format, route);
@@ -101,14 +101,14 @@ static int plan_route(struct plan *plan, struct ctap_source *source,
 		return refuse(plan, -ENXIO,
 			      "CPU%u has no route to %s%sany sink: no working one is connected to %s",
 			      cpu, named ? named->name : "", named ? " or " : "",
-			      source->cdev.name);
+			      source->comp.name);
 	return 0;
 }
 
 static int plan_hold(struct plan *plan, struct ctap_source *source,
 		     struct ctap_path *path)
 {
-	unsigned int cpu = source->cdev.index;
+	unsigned int cpu = source->comp.index;
 	struct ctap_device *culprit;
 	int err;
 
@@ -150,7 +150,7 @@ static int plan_features(struct plan *plan, const struct ctap_source *source)
 
 	plan->fatal = true;
 	return refuse(plan, -EINVAL, "the trace unit of CPU%u lacks %s",
-		      source->cdev.index, feature);
+		      source->comp.index, feature);
 }
 
 static int plan_trace_id(struct plan *plan, struct ctap_path *path, int cpu)
@@ -169,7 +169,7 @@ static int plan_trace_id(struct plan *plan, struct ctap_path *path, int cpu)
 	if (!follows)
 		return refuse(plan, id,
 			      "CPU%d cannot trace: %s has run out of %strace IDs; use fewer CPUs",
-			      cpu, path->sink->cdev.name,
+			      cpu, path->sink->comp.name,
 			      request->legacy_ids ? "legacy " : "");
 
 	/* It is enough that the CPUs where the task may run now have one. */
@@ -286,7 +286,7 @@ static int plan_capture(struct plan *plan, struct ctap_capture *capture)
 
 	plan->format = CTAP_ANY_FORMAT;
 	err = plan_path(plan, capture->paths, request->cpu);
-	capture->raw = !err && capture->paths->sink->cdev.node.raw;
+	capture->raw = !err && capture->paths->sink->comp.node.raw;
 	return err;
 }
 

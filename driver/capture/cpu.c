@@ -51,10 +51,10 @@ static int cpu_came_online(unsigned int cpu)
 	/* The parts of a CPU that was offline at probe have yet to be read. */
 	mutex_lock(&ctap_devices_lock);
 	ctap_for_each_node(node, &ctap_devices) {
-		struct ctap_device *cdev = ctap_device_of(node);
+		struct ctap_device *comp = ctap_device_of(node);
 
-		if (cdev->type->in_core && cdev->index == cpu && !cdev->identified)
-			ctap_device_identify(cdev, cpu);
+		if (comp->type->in_core && comp->index == cpu && !comp->identified)
+			ctap_device_identify(comp, cpu);
 	}
 	mutex_unlock(&ctap_devices_lock);
 	return 0;

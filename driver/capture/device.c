@@ -13,31 +13,31 @@
 DEFINE_MUTEX(ctap_devices_lock);
 struct ctap_graph ctap_devices;
 
-static bool name_is_taken(const struct ctap_device *cdev)
+static bool name_is_taken(const struct ctap_device *comp)
 {
 	struct ctap_node *node;
 
 	ctap_for_each_node(node, &ctap_devices)
-		if (node->kind == cdev->node.kind &&
-		    ctap_device_of(node)->index == cdev->index)
+		if (node->kind == comp->node.kind &&
+		    ctap_device_of(node)->index == comp->index)
 			return true;
 	return false;
 }
 
 /* A part of a core is numbered after its CPU, and the rest as they come. */
-static int device_name(struct ctap_device *cdev)
+static int device_name(struct ctap_device *comp)
 {
-	while (name_is_taken(cdev)) {
-		if (cdev->type->in_core) {
-			dev_err(cdev->dev, "CPU%u already has such a component\n",
-				cdev->index);
+	while (name_is_taken(comp)) {
+		if (comp->type->in_core) {
+			dev_err(comp->dev, "CPU%u already has such a component\n",
+				comp->index);
 			return -EEXIST;
 		}
-		cdev->index++;
+		comp->index++;
 	}
 
-	snprintf(cdev->name, sizeof(cdev->name), "%s%u", cdev->type->prefix,
-		 cdev->index);
+	snprintf(comp->name, sizeof(comp->name), "%s%u", comp->type->prefix,
+		 comp->index);
 	return 0;
 }
 
@@ -45,7 +45,7 @@ static int device_name(struct ctap_device *cdev)
 static struct ctap_device *device_build(const struct ctap_device *bare)
 {
 	const struct ctap_device_type *type = bare->type;
-	struct ctap_device *cdev;
+	struct ctap_device *comp;
 	int err;
 
 	if (type->refine)
@@ -53,23 +53,23 @@ static struct ctap_device *device_build(const struct ctap_device *bare)
 	if (!type)
 		return ERR_PTR(-ENODEV);
 
-	cdev = devm_kzalloc(bare->dev, type->size, GFP_KERNEL);
-	if (!cdev)
+	comp = devm_kzalloc(bare->dev, type->size, GFP_KERNEL);
+	if (!comp)
 		return ERR_PTR(-ENOMEM);
 
-	*cdev = *bare;
-	cdev->type = type;
-	cdev->node.kind = type->kind;
-	cdev->node.fixed = !cdev->regs.base && !type->in_core;
-	init_irq_work(&cdev->fault_work, ctap_device_log_fault);
+	*comp = *bare;
+	comp->type = type;
+	comp->node.kind = type->kind;
+	comp->node.fixed = !comp->regs.base && !type->in_core;
+	init_irq_work(&comp->fault_work, ctap_device_log_fault);
 	if (type->kind != CTAP_TRBE)
-		ctap_firmware_read_node(cdev->dev, &cdev->node);
+		ctap_firmware_read_node(comp->dev, &comp->node);
 
-	err = type->setup ? type->setup(cdev) : 0;
-	if (!err && !cdev->node.nr_outputs && (type->kind == CTAP_ETM || type->kind == CTAP_FUNNEL ||
+	err = type->setup ? type->setup(comp) : 0;
+	if (!err && !comp->node.nr_outputs && (type->kind == CTAP_ETM || type->kind == CTAP_FUNNEL ||
 					       type->kind == CTAP_REPLICATOR))
-		dev_warn(cdev->dev, "is dangling: firmware connects it to nothing\n");
-	return err ? ERR_PTR(err) : cdev;
+		dev_warn(comp->dev, "is dangling: firmware connects it to nothing\n");
+	return err ? ERR_PTR(err) : comp;
 }
 
 static int device_get_resources(struct ctap_device *bare, const struct resource *frame)
@@ -88,22 +88,22 @@ static int device_get_resources(struct ctap_device *bare, const struct resource 
 	return PTR_ERR_OR_ZERO(bare->regs.base);
 }
 
-static int device_list(struct ctap_device *cdev)
+static int device_list(struct ctap_device *comp)
 {
-	int err = device_name(cdev);
+	int err = device_name(comp);
 
 	if (err)
 		return err;
 
-	if (ctap_is_sink(&cdev->node))
-		ctap_sink_assign_id(ctap_sink_of(cdev));
-	ctap_graph_add(&ctap_devices, &cdev->node);
-	if (ctap_node_in_cycle(&cdev->node))
-		dev_warn(cdev->dev, "%s closes a cycle in the trace graph; routes leave the loop out\n",
-			 cdev->name);
+	if (ctap_is_sink(&comp->node))
+		ctap_sink_assign_id(ctap_sink_of(comp));
+	ctap_graph_add(&ctap_devices, &comp->node);
+	if (ctap_node_in_cycle(&comp->node))
+		dev_warn(comp->dev, "%s closes a cycle in the trace graph; routes leave the loop out\n",
+			 comp->name);
 
 	/* This also stops whatever an earlier kernel left running. */
-	ctap_device_identify(cdev, cdev->type->in_core ? cdev->index : CTAP_NO_CPU);
+	ctap_device_identify(comp, comp->type->in_core ? comp->index : CTAP_NO_CPU);
 	return 0;
 }
 
@@ -122,22 +122,22 @@ struct ctap_device *ctap_device_add(struct device *dev, const struct resource *f
 				    const struct ctap_device_type *type, unsigned int index)
 {
 	struct ctap_device bare = { .dev = dev, .type = type, .index = index, .cpu = CTAP_NO_CPU };
-	struct ctap_device *cdev;
+	struct ctap_device *comp;
 	int err;
 
 	err = device_get_resources(&bare, frame) ?: ctap_device_power_up(&bare);
 	if (err)
 		return ERR_PTR(err);
 
-	cdev = device_build(&bare);
+	comp = device_build(&bare);
 	ctap_device_power_down(&bare);
-	if (IS_ERR(cdev))
-		return cdev;
+	if (IS_ERR(comp))
+		return comp;
 
 	mutex_lock(&ctap_devices_lock);
-	err = device_list(cdev);
+	err = device_list(comp);
 	mutex_unlock(&ctap_devices_lock);
-	return err ? ERR_PTR(err) : cdev;
+	return err ? ERR_PTR(err) : comp;
 }
 
 /* Returns any component that @dev has added and not yet unlisted, or NULL. */
@@ -154,29 +154,29 @@ struct ctap_device *ctap_device_find(const struct device *dev)
 }
 
 /* Keeps new captures away from a component that is being removed. */
-void ctap_device_unlist(struct ctap_device *cdev)
+void ctap_device_unlist(struct ctap_device *comp)
 {
 	struct ctap_node *node;
 
 	mutex_lock(&ctap_devices_lock);
-	ctap_graph_remove(&ctap_devices, &cdev->node);
+	ctap_graph_remove(&ctap_devices, &comp->node);
 	ctap_for_each_node(node, &ctap_devices)
 		if (node->kind == CTAP_ETM &&
-		    ctap_source_of(ctap_device_of(node))->default_sink == &cdev->node)
+		    ctap_source_of(ctap_device_of(node))->default_sink == &comp->node)
 			ctap_source_of(ctap_device_of(node))->default_sink = NULL;
 	mutex_unlock(&ctap_devices_lock);
 }
 
 /* Removal cannot be refused, so it has to wait for the running captures. */
-void ctap_device_wait_unheld(struct ctap_device *cdev)
+void ctap_device_wait_unheld(struct ctap_device *comp)
 {
-	if (READ_ONCE(cdev->holders))
-		dev_notice(cdev->dev, "removal of %s waits for a capture to end\n",
-			   cdev->name);
-	wait_var_event(&cdev->holders, !READ_ONCE(cdev->holders));
+	if (READ_ONCE(comp->holders))
+		dev_notice(comp->dev, "removal of %s waits for a capture to end\n",
+			   comp->name);
+	wait_var_event(&comp->holders, !READ_ONCE(comp->holders));
 
 	/* The last holder lets go with the lock held. */
 	mutex_lock(&ctap_devices_lock);
 	mutex_unlock(&ctap_devices_lock);
-	irq_work_sync(&cdev->fault_work);
+	irq_work_sync(&comp->fault_work);
 }

@@ -40,11 +40,11 @@ struct ctap_device_type {
 	bool in_core;
 	size_t size;
 	const struct ctap_device_type *(*refine)(const struct ctap_regs *regs);
-	int (*setup)(struct ctap_device *cdev);
-	int (*acquire)(struct ctap_device *cdev);
-	void (*release)(struct ctap_device *cdev);
-	int (*open)(struct ctap_device *cdev, const struct ctap_hop *hop);
-	int (*close)(struct ctap_device *cdev, const struct ctap_hop *hop);
+	int (*setup)(struct ctap_device *comp);
+	int (*acquire)(struct ctap_device *comp);
+	void (*release)(struct ctap_device *comp);
+	int (*open)(struct ctap_device *comp, const struct ctap_hop *hop);
+	int (*close)(struct ctap_device *comp, const struct ctap_hop *hop);
 };
 
 /* A front end. Two of them never hold one device at the same time. */
@@ -134,23 +134,25 @@ static inline const void *ctap_core_sink_id(unsigned int cpu)
 struct ctap_device *ctap_device_add(struct device *dev, const struct resource *frame,
 				    const struct ctap_device_type *type, unsigned int index);
 struct ctap_device *ctap_device_find(const struct device *dev);
-void ctap_device_unlist(struct ctap_device *cdev);
-void ctap_device_wait_unheld(struct ctap_device *cdev);
+void ctap_device_unlist(struct ctap_device *comp);
+void ctap_device_wait_unheld(struct ctap_device *comp);
 
 /* hold.c */
-int ctap_device_power_up(struct ctap_device *cdev);
-void ctap_device_power_down(struct ctap_device *cdev);
-int ctap_device_hold(struct ctap_device *cdev, const struct ctap_client *client,
+int ctap_device_power_up(struct ctap_device *comp);
+void ctap_device_power_down(struct ctap_device *comp);
+int ctap_device_hold(struct ctap_device *comp, const struct ctap_client *client,
 		     int cpu);
-void ctap_device_unhold(struct ctap_device *cdev);
+void ctap_device_unhold(struct ctap_device *comp);
 void ctap_device_reacquire_shared(void);
-int ctap_device_check(struct ctap_device *cdev, int cpu);
-void ctap_device_identify(struct ctap_device *cdev, int cpu);
-int ctap_device_peek(struct ctap_device *cdev, u32 offset, u32 *value);
-int ctap_device_refresh(struct ctap_device *cdev);
-void ctap_device_disclaim(struct ctap_device *cdev);
-int ctap_device_fault(struct ctap_device *cdev, int err);
-void ctap_device_log(const struct ctap_device *cdev, int err);
+int ctap_device_check(struct ctap_device *comp, int cpu);
+void ctap_device_identify(struct ctap_device *comp, int cpu);
+int ctap_device_peek(struct ctap_device *comp, u32 offset, u32 *value);
+int ctap_device_refresh(struct ctap_device *comp);
+void ctap_device_disclaim(struct ctap_device *comp);
+
+/* fault.c */
+int ctap_device_fault(struct ctap_device *comp, int err);
+void ctap_device_log(const struct ctap_device *comp, int err);
 void ctap_device_log_fault(struct irq_work *work);
 const char *ctap_device_strerror(int err);
 

@@ -18,11 +18,11 @@ static int gate_switch(struct ctap_gate *gate, struct ctap_source *source, bool 
 {
 	struct ctap_etm *etm = &source->etm;
 
-	if (gate->on == on || (on && source->cdev.error))
-		return source->cdev.error;
+	if (gate->on == on || (on && source->comp.error))
+		return source->comp.error;
 
 	gate->on = on;
-	return ctap_device_fault(&source->cdev,
+	return ctap_device_fault(&source->comp,
 				 on ? ctap_etm_enable(etm) : ctap_etm_disable(etm));
 }
 
@@ -37,7 +37,7 @@ int ctap_gate_open(struct ctap_gate *gate, struct ctap_source *source)
 		if (err)
 			return err;
 		gate_set_source(gate, source);
-	} while (READ_ONCE(gate->on) == READ_ONCE(gate->paused) && !source->cdev.error);
+	} while (READ_ONCE(gate->on) == READ_ONCE(gate->paused) && !source->comp.error);
 	return 0;
 }
 

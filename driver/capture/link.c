@@ -9,47 +9,47 @@
 
 /**
  * struct link - a programmable funnel or replicator
- * @cdev: the component
+ * @comp: the component
  * @ports: the inputs of a funnel that are open, or the outputs of a replicator
  * @flows: how many CPUs need each port
  */
 struct link {
-	struct ctap_device cdev;
+	struct ctap_device comp;
 	u8 ports;
 	unsigned int flows[CTAP_MAX_PORTS];
 };
 
-static struct link *to_link(struct ctap_device *cdev)
+static struct link *to_link(struct ctap_device *comp)
 {
-	return container_of(cdev, struct link, cdev);
+	return container_of(comp, struct link, comp);
 }
 
 static bool is_funnel(const struct link *link)
 {
-	return link->cdev.node.kind == CTAP_FUNNEL;
+	return link->comp.node.kind == CTAP_FUNNEL;
 }
 
 static void link_set_ports(struct link *link, u8 ports)
 {
 	link->ports = ports;
 	if (is_funnel(link))
-		ctap_funnel_set_ports(&link->cdev.regs, ports);
+		ctap_funnel_set_ports(&link->comp.regs, ports);
 	else
-		ctap_replicator_set_ports(&link->cdev.regs, ports);
+		ctap_replicator_set_ports(&link->comp.regs, ports);
 }
 
-static int link_acquire(struct ctap_device *cdev)
+static int link_acquire(struct ctap_device *comp)
 {
-	int err = ctap_claim(&cdev->regs);
+	int err = ctap_claim(&comp->regs);
 
 	if (!err)
-		link_set_ports(to_link(cdev), 0);
+		link_set_ports(to_link(comp), 0);
 	return err;
 }
 
-static int link_open(struct ctap_device *cdev, const struct ctap_hop *hop)
+static int link_open(struct ctap_device *comp, const struct ctap_hop *hop)
 {
-	struct link *link = to_link(cdev);
+	struct link *link = to_link(comp);
 	u8 port = is_funnel(link) ? hop->in_port : hop->out_port;
 
 	if (!link->flows[port]++)
@@ -57,9 +57,9 @@ static int link_open(struct ctap_device *cdev, const struct ctap_hop *hop)
 	return 0;
 }
 
-static int link_close(struct ctap_device *cdev, const struct ctap_hop *hop)
+static int link_close(struct ctap_device *comp, const struct ctap_hop *hop)
 {
-	struct link *link = to_link(cdev);
+	struct link *link = to_link(comp);
 	u8 port = is_funnel(link) ? hop->in_port : hop->out_port;
 
 	if (!--link->flows[port])
@@ -86,22 +86,22 @@ const struct ctap_device_type ctap_replicator_type = LINK_TYPE("replicator", CTA
 const struct ctap_device_type ctap_static_replicator_type =
 	STATIC_TYPE("replicator", CTAP_REPLICATOR);
 
-static int claim_and(struct ctap_device *cdev, int (*prepare)(struct ctap_regs *))
+static int claim_and(struct ctap_device *comp, int (*prepare)(struct ctap_regs *))
 {
-	int err = ctap_claim(&cdev->regs);
+	int err = ctap_claim(&comp->regs);
 
 	if (err)
 		return err;
 
-	err = prepare(&cdev->regs);
+	err = prepare(&comp->regs);
 	if (err)
-		ctap_disclaim(&cdev->regs);
+		ctap_disclaim(&comp->regs);
 	return err;
 }
 
-static int tpiu_acquire(struct ctap_device *cdev)
+static int tpiu_acquire(struct ctap_device *comp)
 {
-	return claim_and(cdev, ctap_tpiu_stop);
+	return claim_and(comp, ctap_tpiu_stop);
 }
 
 const struct ctap_device_type ctap_tpiu_type = {
@@ -112,15 +112,15 @@ const struct ctap_device_type ctap_tpiu_type = {
 	.release	= ctap_device_disclaim,
 };
 
-static int catu_acquire(struct ctap_device *cdev)
+static int catu_acquire(struct ctap_device *comp)
 {
-	return claim_and(cdev, ctap_catu_pass_through);
+	return claim_and(comp, ctap_catu_pass_through);
 }
 
-static void catu_release(struct ctap_device *cdev)
+static void catu_release(struct ctap_device *comp)
 {
-	ctap_catu_disable(&cdev->regs);
-	ctap_disclaim(&cdev->regs);
+	ctap_catu_disable(&comp->regs);
+	ctap_disclaim(&comp->regs);
 }
 
 const struct ctap_device_type ctap_catu_type = {

@@ -35,7 +35,7 @@ static struct ctap_memory *memory_alloc(const struct ctap_memory_ops *ops, struc
 
 	if (memory->size < wanted)
 		pr_notice_ratelimited("%s: no memory for a buffer of %zu KiB; obtained %zu KiB\n",
-				      sink->cdev.name, wanted / SZ_1K, memory->size / SZ_1K);
+				      sink->comp.name, wanted / SZ_1K, memory->size / SZ_1K);
 	WRITE_ONCE(sink->size_obtained, memory->size);
 	return memory;
 }

@@ -26,7 +26,7 @@ static bool alloc_scattered(struct ctap_memory *memory, struct device *dev,
 
 static bool dma_memory_alloc(struct ctap_memory *memory, const struct ctap_sink *sink)
 {
-	struct device *dev = sink->cdev.dev;
+	struct device *dev = sink->comp.dev;
 
 	if (memory->layout != CTAP_LAYOUT_SCATTERED && alloc_flat(memory, dev, memory->size))
 		return true;
@@ -64,7 +64,7 @@ static int secure_obtain(struct ctap_memory *memory, const struct ctap_sink *sin
 		return 0;
 
 	if (memory->size <= CTAP_MIN_BUFFER_SIZE)
-		dev_err_ratelimited(sink->cdev.dev, "cannot trace: firmware %s\n", refusal);
+		dev_err_ratelimited(sink->comp.dev, "cannot trace: firmware %s\n", refusal);
 	free_pages_exact(memory->bytes, memory->size);
 	return -EREMOTEIO;
 }
@@ -72,11 +72,11 @@ static int secure_obtain(struct ctap_memory *memory, const struct ctap_sink *sin
 static bool secure_memory_alloc(struct ctap_memory *memory, const struct ctap_sink *sink)
 {
 	/* Any share that a sink of several CPUs took could be another sink's. */
-	if (sink->cdev.cpu == CTAP_NO_CPU) {
-		dev_err_once(sink->cdev.dev, "cannot trace: a secure buffer is for one CPU only\n");
+	if (sink->comp.cpu == CTAP_NO_CPU) {
+		dev_err_once(sink->comp.dev, "cannot trace: a secure buffer is for one CPU only\n");
 		return false;
 	}
-	return !secure_obtain(memory, sink, sink->cdev.cpu);
+	return !secure_obtain(memory, sink, sink->comp.cpu);
 }
 
 static void secure_memory_free(struct ctap_memory *memory)
@@ -104,7 +104,7 @@ int ctap_secure_probe(struct ctap_sink *sink)
 	if (!refusal && sink->secure_share < CTAP_MIN_BUFFER_SIZE)
 		refusal = "has set too little secure memory aside for trace";
 	if (refusal) {
-		dev_err(sink->cdev.dev, "cannot trace: firmware %s\n", refusal);
+		dev_err(sink->comp.dev, "cannot trace: firmware %s\n", refusal);
 		return -EREMOTEIO;
 	}
 

@@ -14,7 +14,7 @@
 static bool suits_in_place(const struct ctap_path *path)
 {
 	return path->route.length && ctap_route_end(&path->route)->private &&
-	       ctap_writes_memory(&path->sink->cdev.node) &&
+	       ctap_writes_memory(&path->sink->comp.node) &&
 	       READ_ONCE(path->sink->settings.in_place);
 }
 
@@ -23,7 +23,8 @@ static bool has_few_mappings(const struct ctap_capture *capture)
 	unsigned int i, nr = 0;
 
 	for (i = 0; i < capture->nr_paths; i++)
-		nr += suits_in_place(&capture->paths[i]) && !capture->paths[i].sink->ops->virtual;
+		nr += suits_in_place(&capture->paths[i]) &&
+		      !capture->paths[i].sink->ops->uses_mmu;
 	return nr <= MAX_IN_PLACE_SINKS;
 }
 
@@ -73,7 +74,7 @@ struct ctap_output *ctap_output_create(struct ctap_capture *capture,
 			return NULL;
 		}
 
-		if (in_place && path->sink->ops->virtual) {
+		if (in_place && path->sink->ops->uses_mmu) {
 			if (!output->virtual_map)
 				output->virtual_map = ctap_ringmap_create_virtual(&output->ring);
 			buffer->map = output->virtual_map;

@@ -33,7 +33,7 @@ int ctap_path_hold(struct ctap_path *path, const struct ctap_client *client,
 	path->source = ctap_source_of(ctap_hop_device(path->route.hops));
 	path->sink = ctap_sink_of(ctap_hop_device(ctap_route_end(&path->route)));
 	path->shared = false;
-	cpu = path->source->cdev.index;
+	cpu = path->source->comp.index;
 
 	ctap_for_each_hop(hop, &path->route) {
 		*culprit = ctap_hop_device(hop);
@@ -82,11 +82,11 @@ static bool try_occupy(const struct ctap_path *path, const struct ctap_tenant *t
 		       bool commit)
 {
 	static const struct ctap_tenant nobody;
-	const struct ctap_device *destination = &path->sink->cdev;
+	const struct ctap_device *destination = &path->sink->comp;
 	const struct ctap_hop *hop;
 
 	ctap_for_each_hop(hop, &path->route) {
-		struct ctap_device *cdev = ctap_hop_device(hop);
+		struct ctap_device *comp = ctap_hop_device(hop);
 
 		if (hop > ctap_route_end(&path->route)) {
 			tenant = &nobody;
@@ -96,11 +96,11 @@ static bool try_occupy(const struct ctap_path *path, const struct ctap_tenant *t
 			continue;
 
 		if (commit) {
-			cdev->tenant = *tenant;
-			cdev->destination = destination;
-			cdev->flows++;
-		} else if (cdev->flows && (!same_tenant(&cdev->tenant, tenant) ||
-					   cdev->destination != destination)) {
+			comp->tenant = *tenant;
+			comp->destination = destination;
+			comp->flows++;
+		} else if (comp->flows && (!same_tenant(&comp->tenant, tenant) ||
+					   comp->destination != destination)) {
 			return false;
 		}
 	}
@@ -139,10 +139,10 @@ void ctap_path_vacate(const struct ctap_path *path)
 static void close_links(const struct ctap_path *path, const struct ctap_hop *hop)
 {
 	for (; hop < ctap_route_end(&path->route); hop++) {
-		struct ctap_device *cdev = ctap_hop_device(hop);
+		struct ctap_device *comp = ctap_hop_device(hop);
 
-		if (cdev->type->close)
-			ctap_device_fault(cdev, cdev->type->close(cdev, hop));
+		if (comp->type->close)
+			ctap_device_fault(comp, comp->type->close(comp, hop));
 	}
 }
 
@@ -157,10 +157,10 @@ int ctap_path_open_links(const struct ctap_path *path)
 	lockdep_assert_held(&path->sink->lock);
 
 	while (--hop > path->route.hops) {
-		struct ctap_device *cdev = ctap_hop_device(hop);
-		int err = cdev->type->open ? cdev->type->open(cdev, hop) : 0;
+		struct ctap_device *comp = ctap_hop_device(hop);
+		int err = comp->type->open ? comp->type->open(comp, hop) : 0;
 
-		if (ctap_device_fault(cdev, err)) {
+		if (ctap_device_fault(comp, err)) {
 			close_links(path, hop + 1);
 			return err;
 		}

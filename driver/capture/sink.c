@@ -26,7 +26,7 @@ const struct ctap_device_type ctap_tmc_type = { .refine = tmc_refine };
 
 int ctap_sink_flush_tmc(struct ctap_sink *sink)
 {
-	return ctap_tmc_flush(&sink->cdev.regs);
+	return ctap_tmc_flush(&sink->comp.regs);
 }
 
 void ctap_sink_init(struct ctap_sink *sink, const struct ctap_sink_ops *ops,
@@ -47,7 +47,7 @@ void ctap_sink_init(struct ctap_sink *sink, const struct ctap_sink_ops *ops,
 /* The ID is the one that the in-tree driver gives a sink of the same name. */
 void ctap_sink_assign_id(struct ctap_sink *sink)
 {
-	sink->id = hashlen_hash(hashlen_string(NULL, sink->cdev.name));
+	sink->id = hashlen_hash(hashlen_string(NULL, sink->comp.name));
 }
 
 struct ctap_sink *ctap_sink_find(u32 id)
@@ -66,7 +66,7 @@ struct ctap_sink *ctap_sink_find(u32 id)
 int ctap_sink_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
 		    const struct ctap_span *span)
 {
-	int err = sink->cdev.error;
+	int err = sink->comp.error;
 
 	lockdep_assert_held(&sink->lock);
 
@@ -75,5 +75,5 @@ int ctap_sink_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
 
 	err = sink->ops->start(sink, buffer, span);
 	sink->running = !err;
-	return ctap_device_fault(&sink->cdev, err);
+	return ctap_device_fault(&sink->comp, err);
 }

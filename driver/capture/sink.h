@@ -40,7 +40,7 @@ struct ctap_buffer {
  * @flush: take in the trace that is on its way, and keep running
  * @stop: take in the trace that is on its way, stop, and say what it holds
  * @drain: after every @stop, put a part of that at a position in the ring
- * @virtual: it writes through the kernel's page tables, so it maps nothing itself
+ * @uses_mmu: it writes through the kernel's page tables, so it maps nothing itself
  */
 struct ctap_sink_ops {
 	int (*alloc_buffer)(struct ctap_sink *sink, struct ctap_buffer *buffer,
@@ -54,7 +54,7 @@ struct ctap_sink_ops {
 	int (*stop)(struct ctap_sink *sink, struct ctap_fill *fill);
 	void (*drain)(struct ctap_sink *sink, const struct ctap_fill *fill,
 		      const struct ctap_ring *ring, u64 pos);
-	bool virtual;
+	bool uses_mmu;
 };
 
 /* Why trace was lost. */
@@ -103,7 +103,7 @@ struct ctap_sink_settings {
 
 /**
  * struct ctap_sink - a sink
- * @cdev: the component
+ * @comp: the component
  * @ops: how to drive it
  * @id: the number by which an event names it
  * @can_scatter: its private buffer need not be contiguous
@@ -121,7 +121,7 @@ struct ctap_sink_settings {
  * @after_gap: trace was lost just before then
  */
 struct ctap_sink {
-	struct ctap_device cdev;
+	struct ctap_device comp;
 	const struct ctap_sink_ops *ops;
 	u32 id;
 	bool can_scatter;
@@ -147,15 +147,15 @@ extern const struct ctap_device_type ctap_etf_type;
 extern const struct ctap_device_type ctap_etr_type;
 extern const struct ctap_device_type ctap_trbe_type;
 
-static inline struct ctap_sink *ctap_sink_of(struct ctap_device *cdev)
+static inline struct ctap_sink *ctap_sink_of(struct ctap_device *comp)
 {
-	return container_of(cdev, struct ctap_sink, cdev);
+	return container_of(comp, struct ctap_sink, comp);
 }
 
 /* A sink that is still running may have written a part of a frame. */
 static inline size_t ctap_sink_whole(const struct ctap_sink *sink, size_t size)
 {
-	return sink->cdev.node.raw ? size : round_down(size, CTAP_FRAME_SIZE);
+	return sink->comp.node.raw ? size : round_down(size, CTAP_FRAME_SIZE);
 }
 
 void ctap_sink_init(struct ctap_sink *sink, const struct ctap_sink_ops *ops,
@@ -166,9 +166,6 @@ int ctap_sink_flush_tmc(struct ctap_sink *sink);
 int ctap_sink_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
 		    const struct ctap_span *span);
 
-/* sink_trbe.c: one device stands for the TRBE of every CPU in the mask that this returns. */
-struct platform_device;
-const struct cpumask *ctap_trbe_attach(struct platform_device *pdev);
 const struct ctap_trbe_id *ctap_trbe_id_of(struct ctap_sink *sink);
 
 #endif /* CTAP_CAPTURE_SINK_H */

@@ -24,14 +24,14 @@ static struct etf_sink *to_etf(struct ctap_sink *sink)
 static int etf_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
 		     const struct ctap_span *span)
 {
-	return ctap_etf_start_sink(&sink->cdev.regs);
+	return ctap_etf_start_sink(&sink->comp.regs);
 }
 
 static struct ctap_fill etf_fill(struct ctap_sink *sink)
 {
 	struct ctap_tmc_level level;
 
-	ctap_tmc_level(&sink->cdev.regs, &level);
+	ctap_tmc_level(&sink->comp.regs, &level);
 	return ctap_fill_of(sink->capacity, ctap_sink_whole(sink, level.pointer % sink->capacity),
 			    level.wrapped);
 }
@@ -43,7 +43,7 @@ static size_t etf_level(struct ctap_sink *sink)
 
 static int etf_stop(struct ctap_sink *sink, struct ctap_fill *fill)
 {
-	int err = ctap_tmc_stop(&sink->cdev.regs);
+	int err = ctap_tmc_stop(&sink->comp.regs);
 
 	if (!err)
 		*fill = etf_fill(sink);
@@ -54,7 +54,7 @@ static int etf_stop(struct ctap_sink *sink, struct ctap_fill *fill)
 static void etf_drain(struct ctap_sink *sink, const struct ctap_fill *fill,
 		      const struct ctap_ring *ring, u64 pos)
 {
-	const struct ctap_regs *regs = &sink->cdev.regs;
+	const struct ctap_regs *regs = &sink->comp.regs;
 	size_t done, part;
 
 	if (fill->size)
@@ -78,13 +78,13 @@ static const struct ctap_sink_ops etf_ops = {
 	.drain	= etf_drain,
 };
 
-static int etf_setup(struct ctap_device *cdev)
+static int etf_setup(struct ctap_device *comp)
 {
-	struct ctap_sink *sink = ctap_sink_of(cdev);
+	struct ctap_sink *sink = ctap_sink_of(comp);
 
-	sink->capacity = ctap_etf_size(&cdev->regs);
+	sink->capacity = ctap_etf_size(&comp->regs);
 	if (!sink->capacity || sink->capacity % CTAP_FRAME_SIZE) {
-		dev_warn(cdev->dev, "a TMC cannot have %zu bytes of memory\n",
+		dev_warn(comp->dev, "a TMC cannot have %zu bytes of memory\n",
 			 sink->capacity);
 		return -ENODEV;
 	}
@@ -93,30 +93,30 @@ static int etf_setup(struct ctap_device *cdev)
 	return 0;
 }
 
-static int etf_acquire(struct ctap_device *cdev)
+static int etf_acquire(struct ctap_device *comp)
 {
-	return ctap_tmc_acquire(&cdev->regs);
+	return ctap_tmc_acquire(&comp->regs);
 }
 
-static int etf_open(struct ctap_device *cdev, const struct ctap_hop *hop)
+static int etf_open(struct ctap_device *comp, const struct ctap_hop *hop)
 {
-	struct etf_sink *etf = to_etf(ctap_sink_of(cdev));
-	int err = etf->flows ? 0 : ctap_etf_start_link(&cdev->regs);
+	struct etf_sink *etf = to_etf(ctap_sink_of(comp));
+	int err = etf->flows ? 0 : ctap_etf_start_link(&comp->regs);
 
 	if (!err)
 		etf->flows++;
 	return err;
 }
 
-static int etf_close(struct ctap_device *cdev, const struct ctap_hop *hop)
+static int etf_close(struct ctap_device *comp, const struct ctap_hop *hop)
 {
 	int err;
 
-	if (--to_etf(ctap_sink_of(cdev))->flows)
+	if (--to_etf(ctap_sink_of(comp))->flows)
 		return 0;
 
-	err = ctap_tmc_stop(&cdev->regs);
-	ctap_tmc_disable(&cdev->regs);
+	err = ctap_tmc_stop(&comp->regs);
+	ctap_tmc_disable(&comp->regs);
 	return err;
 }
 

@@ -32,7 +32,7 @@ static struct etr_sink *to_etr(struct ctap_sink *sink)
 
 static bool is_secure(const struct ctap_sink *sink)
 {
-	return sink->cdev.regs.quirks & QUIRK_SECURE_BUFFER;
+	return sink->comp.regs.quirks & QUIRK_SECURE_BUFFER;
 }
 
 static int etr_alloc_buffer(struct ctap_sink *sink, struct ctap_buffer *buffer,
@@ -43,7 +43,7 @@ static int etr_alloc_buffer(struct ctap_sink *sink, struct ctap_buffer *buffer,
 		return -ENOMEM;
 
 	if (in_place && !is_secure(sink))
-		buffer->map = ctap_ringmap_create(sink->cdev.dev, ring);
+		buffer->map = ctap_ringmap_create(sink->comp.dev, ring);
 	return 0;
 }
 
@@ -127,7 +127,7 @@ static int etr_stop(struct ctap_sink *sink, struct ctap_fill *fill)
 	err = ctap_etr_stop(&es->etr, &level);
 	if (err) {
 		es->runaway = true;
-		WRITE_ONCE(sink->cdev.node.unusable, true);
+		WRITE_ONCE(sink->comp.node.unusable, true);
 	}
 	if (err || level.timed_out)
 		return -ETIMEDOUT;
@@ -174,38 +174,38 @@ static const struct ctap_sink_ops etr_ops = {
 	.drain		= etr_drain,
 };
 
-static int etr_setup(struct ctap_device *cdev)
+static int etr_setup(struct ctap_device *comp)
 {
-	struct etr_sink *es = to_etr(ctap_sink_of(cdev));
+	struct etr_sink *es = to_etr(ctap_sink_of(comp));
 	u32 size = CTAP_DEFAULT_BUFFER_SIZE, burst = ETR_MAX_BURST;
 	u8 allowed;
 
-	device_property_read_u32(cdev->dev, "arm,buffer-size", &size);
-	device_property_read_u32(cdev->dev, "arm,max-burst-size", &burst);
+	device_property_read_u32(comp->dev, "arm,buffer-size", &size);
+	device_property_read_u32(comp->dev, "arm,max-burst-size", &burst);
 	size = clamp_t(size_t, size & PAGE_MASK, CTAP_MIN_BUFFER_SIZE, CTAP_MAX_BUFFER_SIZE);
 
 	ctap_sink_init(&es->sink, &etr_ops, size);
-	es->etr.regs = &cdev->regs;
+	es->etr.regs = &comp->regs;
 	es->etr.burst = min_t(u32, burst, ETR_MAX_BURST);
 	ctap_etr_identify(&es->etr);
-	cdev->node.raw = cdev->regs.quirks & QUIRK_NO_FORMATTER;
+	comp->node.raw = comp->regs.quirks & QUIRK_NO_FORMATTER;
 	ctap_memory_init(&es->pool, is_secure(&es->sink) ? &ctap_secure_memory : &ctap_dma_memory);
 	if (is_secure(&es->sink))
 		return ctap_secure_probe(&es->sink);
 
 	/* Some interconnects lock up on the table reads, so firmware must allow them. */
-	if (device_property_read_u8(cdev->dev, "arm-armhc97c-sg-enable", &allowed))
-		allowed = device_property_present(cdev->dev, "arm,scatter-gather");
+	if (device_property_read_u8(comp->dev, "arm-armhc97c-sg-enable", &allowed))
+		allowed = device_property_present(comp->dev, "arm,scatter-gather");
 	es->sink.can_scatter = es->etr.features & ETR_SCATTER_GATHER && allowed;
 
-	dma_set_max_seg_size(cdev->dev, UINT_MAX);
-	return dma_set_mask_and_coherent(cdev->dev,
+	dma_set_max_seg_size(comp->dev, UINT_MAX);
+	return dma_set_mask_and_coherent(comp->dev,
 					 GENMASK_ULL(es->etr.address_bits - 1, 0));
 }
 
-static int etr_acquire(struct ctap_device *cdev)
+static int etr_acquire(struct ctap_device *comp)
 {
-	return ctap_etr_acquire(&to_etr(ctap_sink_of(cdev))->etr);
+	return ctap_etr_acquire(&to_etr(ctap_sink_of(comp))->etr);
 }
 
 const struct ctap_device_type ctap_etr_type = {

@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A TRBE as a sink. It interrupts when it is full, but by then it has stopped,
- * and trace is lost until the interrupt is taken. So the timer drains it like
- * any other sink, and the interrupt only makes up for a timer that is late.
- */
+/* A TRBE as a sink. */
 
-#include <linux/cpuhotplug.h>
 #include <linux/vmalloc.h>
 
 #include "capture/memory.h"
-#include "capture/stream.h"
-#include "compat/irq.h"
+#include "capture/trbe_irq.h"
 #include "hw/etm_regs.h"
 #include "hw/trbe.h"
 
@@ -29,23 +23,6 @@ struct trbe_sink {
 	void *base;
 	bool in_place;
 };
-
-/**
- * struct trbe_line - the interrupt of the TRBEs that one device describes
- * @node: in the hotplug state
- * @state: that
- * @irq: its number
- * @cpus: those that have it
- */
-struct trbe_line {
-	struct hlist_node node;
-	enum cpuhp_state state;
-	int irq;
-	struct cpumask cpus;
-};
-
-/* A CPU's TRBE, once it is known that its registers may be touched. */
-static DEFINE_PER_CPU(struct ctap_sink *, usable);
 
 static struct trbe_sink *to_trbe(struct ctap_sink *sink)
 {
@@ -89,7 +66,7 @@ static void trbe_free_buffer(struct ctap_sink *sink, struct ctap_buffer *buffer)
 /* The end of a span that is left for writes past the limit. */
 static size_t trbe_guard(const struct ctap_sink *sink)
 {
-	return sink->cdev.regs.quirks & QUIRK_WRITES_PAST_LIMIT ? TRBE_GRANULE : 0;
+	return sink->comp.regs.quirks & QUIRK_WRITES_PAST_LIMIT ? TRBE_GRANULE : 0;
 }
 
 static int trbe_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
@@ -137,7 +114,7 @@ static int trbe_stop(struct ctap_sink *sink, struct ctap_fill *fill)
 	}
 
 	*fill = (struct ctap_fill) { .size = sink->capacity, .overran = true };
-	if (sink->cdev.regs.quirks & QUIRK_OVERWRITES_BASE) {
+	if (sink->comp.regs.quirks & QUIRK_OVERWRITES_BASE) {
 		memset(trbe->base, ETM_IGNORE_PACKET, TRBE_OVERWRITE_BYTES);
 		fill->wrapped = true;
 	}
@@ -161,35 +138,35 @@ static const struct ctap_sink_ops trbe_ops = {
 	.level		= trbe_level,
 	.stop		= trbe_stop,
 	.drain		= trbe_drain,
-	.virtual	= true,
+	.uses_mmu	= true,
 };
 
-static int trbe_setup(struct ctap_device *cdev)
+static int trbe_setup(struct ctap_device *comp)
 {
-	struct trbe_sink *trbe = to_trbe(ctap_sink_of(cdev));
+	struct trbe_sink *trbe = to_trbe(ctap_sink_of(comp));
 
-	cdev->node.id = ctap_core_sink_id(cdev->index);
-	cdev->node.nr_inputs = 1;
-	cdev->node.raw = true;
+	comp->node.id = ctap_core_sink_id(comp->index);
+	comp->node.nr_inputs = 1;
+	comp->node.raw = true;
 	ctap_sink_init(&trbe->sink, &trbe_ops, CTAP_DEFAULT_BUFFER_SIZE);
 	ctap_memory_init(&trbe->pool, &trbe_memory);
 	return 0;
 }
 
-static int trbe_acquire(struct ctap_device *cdev)
+static int trbe_acquire(struct ctap_device *comp)
 {
-	struct ctap_sink *sink = ctap_sink_of(cdev);
+	struct ctap_sink *sink = ctap_sink_of(comp);
 	int err = ctap_trbe_acquire(&to_trbe(sink)->id);
 
-	cdev->regs.quirks = to_trbe(sink)->id.quirks;
+	comp->regs.quirks = to_trbe(sink)->id.quirks;
 	sink->min_span = TRBE_GRANULE + trbe_guard(sink);
-	__this_cpu_write(usable, err ? NULL : sink);
+	ctap_trbe_irq_set_usable(!err);
 	return err;
 }
 
-static void trbe_release(struct ctap_device *cdev)
+static void trbe_release(struct ctap_device *comp)
 {
-	__this_cpu_write(usable, NULL);
+	ctap_trbe_irq_set_usable(false);
 }
 
 const struct ctap_device_type ctap_trbe_type = {
@@ -201,68 +178,3 @@ const struct ctap_device_type ctap_trbe_type = {
 	.acquire	= trbe_acquire,
 	.release	= trbe_release,
 };
-
-/* A drain clears the cause, so one that came just before has left nothing to do. */
-static irqreturn_t trbe_interrupt(int irq, void *data)
-{
-	if (!__this_cpu_read(usable) || !ctap_trbe_interrupts())
-		return IRQ_NONE;
-
-	ctap_stream_drain_now();
-	return IRQ_HANDLED;
-}
-
-static int line_enable(unsigned int cpu, struct hlist_node *node)
-{
-	struct trbe_line *line = container_of(node, struct trbe_line, node);
-
-	if (cpumask_test_cpu(cpu, &line->cpus))
-		enable_percpu_irq(line->irq, IRQ_TYPE_NONE);
-	return 0;
-}
-
-static int line_disable(unsigned int cpu, struct hlist_node *node)
-{
-	struct trbe_line *line = container_of(node, struct trbe_line, node);
-
-	if (cpumask_test_cpu(cpu, &line->cpus))
-		disable_percpu_irq(line->irq);
-	return 0;
-}
-
-static void line_free(void *data)
-{
-	struct trbe_line *line = data;
-
-	if (!hlist_unhashed(&line->node))
-		cpuhp_state_remove_instance(line->state, &line->node);
-	if (line->state > 0)
-		cpuhp_remove_multi_state(line->state);
-	free_percpu_irq(line->irq, &usable);
-}
-
-const struct cpumask *ctap_trbe_attach(struct platform_device *pdev)
-{
-	struct trbe_line *line = devm_kzalloc(&pdev->dev, sizeof(*line), GFP_KERNEL);
-	int ret;
-
-	if (!line)
-		return ERR_PTR(-ENOMEM);
-
-	line->irq = ctap_request_percpu_irq(pdev, trbe_interrupt, &usable, &line->cpus);
-	if (line->irq < 0) {
-		if (line->irq != -EPROBE_DEFER)
-			dev_err(&pdev->dev, "firmware gives the TRBE no per-CPU interrupt that is free\n");
-		return ERR_PTR(line->irq);
-	}
-
-	ret = devm_add_action_or_reset(&pdev->dev, line_free, line) ?:
-	      cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "perf/coretap/trbe:online",
-				      line_enable, line_disable);
-	if (ret < 0)
-		return ERR_PTR(ret);
-
-	line->state = ret;
-	ret = cpuhp_state_add_instance(line->state, &line->node);
-	return ret ? ERR_PTR(ret) : &line->cpus;
-}

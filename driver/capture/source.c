@@ -13,45 +13,45 @@ static void read_architecture(void *is_ete)
 }
 
 /* ACPI has one ID for both. A TRBE takes the first port that firmware leaves free. */
-static void setup_system_registers(struct ctap_device *cdev)
+static void setup_system_registers(struct ctap_device *comp)
 {
-	bool is_ete = cdev->type == &ctap_ete_type;
+	bool is_ete = comp->type == &ctap_ete_type;
 	unsigned int port = 0;
 
-	smp_call_function_single(cdev->index, read_architecture, &is_ete, true);
-	cdev->type = is_ete ? &ctap_ete_type : &ctap_etm_type;
+	smp_call_function_single(comp->index, read_architecture, &is_ete, true);
+	comp->type = is_ete ? &ctap_ete_type : &ctap_etm_type;
 	while (is_ete &&
-	       ctap_node_add_output(&cdev->node, ctap_core_sink_id(cdev->index), port, 0) == -EEXIST)
+	       ctap_node_add_output(&comp->node, ctap_core_sink_id(comp->index), port, 0) == -EEXIST)
 		port++;
 }
 
-static int source_setup(struct ctap_device *cdev)
+static int source_setup(struct ctap_device *comp)
 {
-	struct ctap_source *source = ctap_source_of(cdev);
-	int cpu = ctap_firmware_read_cpu(cdev->dev);
+	struct ctap_source *source = ctap_source_of(comp);
+	int cpu = ctap_firmware_read_cpu(comp->dev);
 
 	if (cpu < 0) {
-		dev_warn(cdev->dev, "firmware ties this trace unit to no CPU that the kernel has\n");
+		dev_warn(comp->dev, "firmware ties this trace unit to no CPU that the kernel has\n");
 		return cpu;
 	}
 
-	cdev->index = cpu;
-	if (!cdev->regs.base)
-		setup_system_registers(cdev);
-	source->etm.regs = &cdev->regs;
+	comp->index = cpu;
+	if (!comp->regs.base)
+		setup_system_registers(comp);
+	source->etm.regs = &comp->regs;
 	source->etm.no_power_request =
-		device_property_present(cdev->dev, "qcom,skip-power-up");
+		device_property_present(comp->dev, "qcom,skip-power-up");
 	return 0;
 }
 
-static int source_acquire(struct ctap_device *cdev)
+static int source_acquire(struct ctap_device *comp)
 {
-	return ctap_etm_acquire(&ctap_source_of(cdev)->etm);
+	return ctap_etm_acquire(&ctap_source_of(comp)->etm);
 }
 
-static void source_release(struct ctap_device *cdev)
+static void source_release(struct ctap_device *comp)
 {
-	ctap_etm_release(&ctap_source_of(cdev)->etm);
+	ctap_etm_release(&ctap_source_of(comp)->etm);
 }
 
 #define SOURCE_TYPE(name) {				\
@@ -84,7 +84,7 @@ enum ctap_status ctap_source_status(struct ctap_source *source)
 {
 	const struct ctap_hop *hop;
 	struct ctap_route route;
-	int cpu = source->cdev.index;
+	int cpu = source->comp.index;
 	int err;
 
 	lockdep_assert_held(&ctap_devices_lock);
@@ -92,8 +92,8 @@ enum ctap_status ctap_source_status(struct ctap_source *source)
 	if (!cpu_online(cpu))
 		return CTAP_STATUS_OFFLINE;
 
-	ctap_route_find(&source->cdev.node, NULL, source->default_sink, &route);
-	err = ctap_device_check(&source->cdev, cpu);
+	ctap_route_find(&source->comp.node, NULL, source->default_sink, &route);
+	err = ctap_device_check(&source->comp, cpu);
 	for (hop = route.hops + 1; !err && hop < route.hops + route.nr_hops; hop++)
 		err = ctap_device_check(ctap_hop_device(hop), ctap_hop_cpu(hop, cpu));
 

@@ -18,12 +18,12 @@ enum ctap_status {
 
 /**
  * struct ctap_source - a trace unit
- * @cdev: the component; its index is its CPU
+ * @comp: the component; its index is its CPU
  * @etm: the hardware
  * @default_sink: the administrator's choice, under ctap_devices_lock, or NULL
  */
 struct ctap_source {
-	struct ctap_device cdev;
+	struct ctap_device comp;
 	struct ctap_etm etm;
 	struct ctap_node *default_sink;
 };
@@ -31,9 +31,9 @@ struct ctap_source {
 extern const struct ctap_device_type ctap_etm_type;
 extern const struct ctap_device_type ctap_ete_type;
 
-static inline struct ctap_source *ctap_source_of(struct ctap_device *cdev)
+static inline struct ctap_source *ctap_source_of(struct ctap_device *comp)
 {
-	return container_of(cdev, struct ctap_source, cdev);
+	return container_of(comp, struct ctap_source, comp);
 }
 
 struct ctap_source *ctap_source_find(unsigned int cpu);

@@ -101,13 +101,13 @@ static void stream_disengage(struct stream *stream)
 		ctap_batch_collect(&stream->batch);
 	} else {
 		if (sink->running)
-			err = ctap_device_fault(&sink->cdev, sink->ops->flush(sink)) ?: err;
+			err = ctap_device_fault(&sink->comp, sink->ops->flush(sink)) ?: err;
 		ctap_batch_close(&stream->batch);
 	}
 	path_leave(path);
 	raw_spin_unlock(&sink->lock);
 
-	if ((err || sink->cdev.error) && ctap_batch_reopen(&stream->batch))
+	if ((err || sink->comp.error) && ctap_batch_reopen(&stream->batch))
 		stream_stall(stream, CTAP_GAP_FAULT);
 	stream->state = STREAM_HALTED;
 }
@@ -286,7 +286,7 @@ static bool stream_is_paced(const struct stream *stream)
 static bool stream_needs_syncs(const struct stream *stream)
 {
 	return stream->state == STREAM_RUNNING && stream->batch.output->ring.overwrite &&
-	       stream->batch.path->source->cdev.regs.quirks & QUIRK_SOFTWARE_SYNC;
+	       stream->batch.path->source->comp.regs.quirks & QUIRK_SOFTWARE_SYNC;
 }
 
 static size_t stream_sync_spacing(const struct stream *stream)

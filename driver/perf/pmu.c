@@ -55,50 +55,50 @@ static ssize_t sink_show(struct device *dev, struct device_attribute *attr,
 			  container_of(attr, struct sink_file, attr)->id);
 }
 
-static int add_sink(struct ctap_device *cdev)
+static int add_sink(struct ctap_device *comp)
 {
-	struct sink_file *file = devm_kzalloc(cdev->dev, sizeof(*file), GFP_KERNEL);
+	struct sink_file *file = devm_kzalloc(comp->dev, sizeof(*file), GFP_KERNEL);
 
 	if (!file)
 		return -ENOMEM;
 
 	sysfs_attr_init(&file->attr.attr);
-	file->attr.attr.name = cdev->name;
+	file->attr.attr.name = comp->name;
 	file->attr.attr.mode = 0444;
 	file->attr.show = sink_show;
-	file->id = ctap_sink_of(cdev)->id;
-	cdev->pmu_data = &file->attr.attr;
-	return sysfs_add_file_to_group(&pmu.dev->kobj, cdev->pmu_data,
+	file->id = ctap_sink_of(comp)->id;
+	comp->pmu_data = &file->attr.attr;
+	return sysfs_add_file_to_group(&pmu.dev->kobj, comp->pmu_data,
 				       sinks_group.name);
 }
 
 #define CPU_LINK_SIZE	sizeof("cpu4294967295")
 
-static const char *cpu_link(const struct ctap_device *cdev, char *name)
+static const char *cpu_link(const struct ctap_device *comp, char *name)
 {
-	snprintf(name, CPU_LINK_SIZE, "cpu%u", cdev->index);
+	snprintf(name, CPU_LINK_SIZE, "cpu%u", comp->index);
 	return name;
 }
 
 /* The device must be on the bus already, for a CPU's link to point to. */
-int ctap_pmu_add_device(struct ctap_device *cdev)
+int ctap_pmu_add_device(struct ctap_device *comp)
 {
 	char name[CPU_LINK_SIZE];
 
-	if (cdev->node.kind == CTAP_ETM)
-		return sysfs_create_link(&pmu.dev->kobj, &cdev->bus_dev->kobj,
-					 cpu_link(cdev, name));
-	return ctap_is_sink(&cdev->node) ? add_sink(cdev) : 0;
+	if (comp->node.kind == CTAP_ETM)
+		return sysfs_create_link(&pmu.dev->kobj, &comp->bus_dev->kobj,
+					 cpu_link(comp, name));
+	return ctap_is_sink(&comp->node) ? add_sink(comp) : 0;
 }
 
-void ctap_pmu_remove_device(struct ctap_device *cdev)
+void ctap_pmu_remove_device(struct ctap_device *comp)
 {
 	char name[CPU_LINK_SIZE];
 
-	if (cdev->node.kind == CTAP_ETM)
-		sysfs_remove_link(&pmu.dev->kobj, cpu_link(cdev, name));
-	else if (ctap_is_sink(&cdev->node))
-		sysfs_remove_file_from_group(&pmu.dev->kobj, cdev->pmu_data,
+	if (comp->node.kind == CTAP_ETM)
+		sysfs_remove_link(&pmu.dev->kobj, cpu_link(comp, name));
+	else if (ctap_is_sink(&comp->node))
+		sysfs_remove_file_from_group(&pmu.dev->kobj, comp->pmu_data,
 					     sinks_group.name);
 }
 

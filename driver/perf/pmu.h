@@ -5,8 +5,8 @@
 
 #include "capture/device.h"
 
-int ctap_pmu_add_device(struct ctap_device *cdev);
-void ctap_pmu_remove_device(struct ctap_device *cdev);
+int ctap_pmu_add_device(struct ctap_device *comp);
+void ctap_pmu_remove_device(struct ctap_device *comp);
 int ctap_pmu_init(void);
 void ctap_pmu_exit(void);
 

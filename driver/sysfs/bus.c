@@ -21,7 +21,7 @@ static const struct attribute_group *link_groups[] = {
 
 static ssize_t quirks_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return ctap_quirks_print(READ_ONCE(to_bus_device(dev)->cdev->regs.quirks), buf);
+	return ctap_quirks_print(READ_ONCE(to_bus_device(dev)->comp->regs.quirks), buf);
 }
 
 struct device_attribute ctap_quirks_attr = __ATTR_RO(quirks);
@@ -34,26 +34,26 @@ static void bus_device_release(struct device *dev)
 
 static int bus_device_register(struct ctap_bus_device *bdev)
 {
-	const struct ctap_device *cdev = bdev->cdev;
+	const struct ctap_device *comp = bdev->comp;
 	struct device *dev = &bdev->dev;
 	int err = 0;
 
 	dev->bus = &coresight_bus;
-	dev->parent = cdev->dev;
+	dev->parent = comp->dev;
 	dev->release = bus_device_release;
 	dev->groups = link_groups;
-	if (cdev->node.kind == CTAP_ETM) {
+	if (comp->node.kind == CTAP_ETM) {
 		dev->groups = ctap_source_groups;
-	} else if (ctap_is_sink(&cdev->node)) {
-		dev->groups = cdev->node.kind == CTAP_TRBE ? ctap_trbe_groups : ctap_tmc_groups;
+	} else if (ctap_is_sink(&comp->node)) {
+		dev->groups = comp->node.kind == CTAP_TRBE ? ctap_trbe_groups : ctap_tmc_groups;
 		err = ctap_chardev_prepare(bdev);
 	}
 
-	return err ?: dev_set_name(dev, "%s", cdev->name) ?:
+	return err ?: dev_set_name(dev, "%s", comp->name) ?:
 	       cdev_device_add(&bdev->chardev, dev);
 }
 
-int ctap_bus_add_device(struct ctap_device *cdev)
+int ctap_bus_add_device(struct ctap_device *comp)
 {
 	struct ctap_bus_device *bdev = kzalloc(sizeof(*bdev), GFP_KERNEL);
 	int err;
@@ -61,7 +61,7 @@ int ctap_bus_add_device(struct ctap_device *cdev)
 	if (!bdev)
 		return -ENOMEM;
 
-	bdev->cdev = cdev;
+	bdev->comp = comp;
 	bdev->config = (struct ctap_etm_config) { .user = true, .kernel = true };
 	device_initialize(&bdev->dev);
 	err = bus_device_register(bdev);
@@ -70,7 +70,7 @@ int ctap_bus_add_device(struct ctap_device *cdev)
 		return err;
 	}
 
-	cdev->bus_dev = &bdev->dev;
+	comp->bus_dev = &bdev->dev;
 	mutex_lock(&ctap_bus_lock);
 	list_add_tail(&bdev->link, &ctap_bus_devices);
 	bdev->listed = true;
@@ -79,9 +79,9 @@ int ctap_bus_add_device(struct ctap_device *cdev)
 	return 0;
 }
 
-void ctap_bus_remove_device(struct ctap_device *cdev)
+void ctap_bus_remove_device(struct ctap_device *comp)
 {
-	struct ctap_bus_device *bdev = to_bus_device(cdev->bus_dev);
+	struct ctap_bus_device *bdev = to_bus_device(comp->bus_dev);
 
 	mutex_lock(&ctap_bus_lock);
 	ctap_manual_forget(bdev);
@@ -110,7 +110,7 @@ int ctap_bus_init(void)
 
 	if (bus_name_is_taken()) {
 		if (IS_BUILTIN(CONFIG_CORESIGHT))
-			pr_err("the in-tree CoreSight drivers are built into this kernel; rebuild it without CONFIG_CORESIGHT=y\n");
+			pr_err("the in-tree CoreSight drivers are built into this kernel; rebuild it without CONFIG_CORESIGHT=y, or keep them from starting with initcall_blacklist=\n");
 		else
 			pr_err("the in-tree CoreSight drivers are loaded; remove them first: rmmod coresight_etm4x coresight_tmc, any other coresight_* module, then coresight\n");
 		return -EBUSY;

@@ -12,7 +12,7 @@
  * struct ctap_bus_device - a component on the bus
  * @dev: its device
  * @link: in ctap_bus_devices
- * @cdev: the component
+ * @comp: the component
  * @chardev: a sink's character device
  * @nr_links: entries in connections/
  * @listed: it is in ctap_bus_devices, and so can take part in a capture
@@ -28,7 +28,7 @@
 struct ctap_bus_device {
 	struct device dev;
 	struct list_head link;
-	struct ctap_device *cdev;
+	struct ctap_device *comp;
 	struct cdev chardev;
 	unsigned int nr_links;
 	bool listed;
@@ -49,8 +49,8 @@ static inline struct ctap_bus_device *to_bus_device(struct device *dev)
 	return container_of(dev, struct ctap_bus_device, dev);
 }
 
-int ctap_bus_add_device(struct ctap_device *cdev);
-void ctap_bus_remove_device(struct ctap_device *cdev);
+int ctap_bus_add_device(struct ctap_device *comp);
+void ctap_bus_remove_device(struct ctap_device *comp);
 int ctap_bus_init(void);
 void ctap_bus_exit(void);
 

@@ -54,7 +54,7 @@ static struct ctap_bus_device *find_target(const struct ctap_edge *edge)
 	struct ctap_bus_device *bdev;
 
 	list_for_each_entry(bdev, &ctap_bus_devices, link)
-		if (bdev->cdev->node.id == edge->target)
+		if (bdev->comp->node.id == edge->target)
 			return bdev;
 	return NULL;
 }
@@ -68,8 +68,8 @@ void ctap_connections_update(const struct ctap_bus_device *changed, bool leaving
 	lockdep_assert_held(&ctap_bus_lock);
 
 	list_for_each_entry(from, &ctap_bus_devices, link) {
-		ctap_for_each_output(edge, &from->cdev->node) {
-			if (from != changed && edge->target != changed->cdev->node.id)
+		ctap_for_each_output(edge, &from->comp->node) {
+			if (from != changed && edge->target != changed->comp->node.id)
 				continue;
 
 			to = find_target(edge);

@@ -122,7 +122,7 @@ static const struct ctap_job_ops manual_ops = {
 
 static int manual_cpu(const struct ctap_manual *manual)
 {
-	return manual->owner->cdev->index;
+	return manual->owner->comp->index;
 }
 
 /* Returns the nearest enabled sink that a source reaches, or NULL. */
@@ -135,7 +135,7 @@ static struct ctap_bus_device *find_sink(struct ctap_bus_device *source)
 	mutex_lock(&ctap_devices_lock);
 	list_for_each_entry(sink, &ctap_bus_devices, link) {
 		if (sink->enabled && sink->dump &&
-		    ctap_route_find(&source->cdev->node, &sink->cdev->node, NULL,
+		    ctap_route_find(&source->comp->node, &sink->comp->node, NULL,
 				    &route) == CTAP_RULE_NAMED &&
 		    route.length < best_length) {
 			best = sink;
@@ -152,7 +152,7 @@ static int manual_prepare(struct ctap_manual *manual, struct ctap_bus_device *si
 		.client = &client,
 		.cpu = manual_cpu(manual),
 		.config = &manual->job.config,
-		.sink_id = ctap_sink_of(sink->cdev)->id,
+		.sink_id = ctap_sink_of(sink->comp)->id,
 		.strict = true,
 	};
 	struct ctap_capture *capture = ctap_capture_create(&request);
@@ -175,7 +175,7 @@ static int source_enable(struct ctap_bus_device *source)
 	int err;
 
 	if (!sink) {
-		ctap_explain(&client, "%s reaches no sink that is enabled", source->cdev->name);
+		ctap_explain(&client, "%s reaches no sink that is enabled", source->comp->name);
 		return -ENXIO;
 	}
 
@@ -268,7 +268,7 @@ static int set_sink(struct ctap_bus_device *sink, bool enable)
 		return 0;
 
 	if (enable) {
-		dump = dump_alloc(READ_ONCE(ctap_sink_of(sink->cdev)->settings.buffer_size));
+		dump = dump_alloc(READ_ONCE(ctap_sink_of(sink->comp)->settings.buffer_size));
 		if (!dump)
 			return -ENOMEM;
 		dump_free(sink->dump);
@@ -333,10 +333,10 @@ void *ctap_manual_read(struct ctap_bus_device *sink, size_t *size)
 	return copy;
 }
 
-static bool source_uses(const struct ctap_bus_device *source, struct ctap_device *cdev)
+static bool source_uses(const struct ctap_bus_device *source, struct ctap_device *comp)
 {
 	return source->manual &&
-	       ctap_route_has(&source->manual->output->capture->paths->route, &cdev->node);
+	       ctap_route_has(&source->manual->output->capture->paths->route, &comp->node);
 }
 
 /* Ends every capture that depends on a device that is being removed. */
@@ -347,7 +347,7 @@ void ctap_manual_forget(struct ctap_bus_device *bdev)
 	lockdep_assert_held(&ctap_bus_lock);
 
 	list_for_each_entry(source, &ctap_bus_devices, link)
-		if (source_uses(source, bdev->cdev))
+		if (source_uses(source, bdev->comp))
 			set_source(source, false);
 
 	dump_free(bdev->dump);

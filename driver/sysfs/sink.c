@@ -10,7 +10,7 @@
 
 static struct ctap_sink *to_sink(struct device *dev)
 {
-	return ctap_sink_of(to_bus_device(dev)->cdev);
+	return ctap_sink_of(to_bus_device(dev)->comp);
 }
 
 static ssize_t enable_sink_show(struct device *dev, struct device_attribute *attr,
@@ -32,11 +32,11 @@ static DEVICE_ATTR_RW(enable_sink);
 
 static ssize_t refusal_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct ctap_device *cdev = to_bus_device(dev)->cdev;
-	int err = READ_ONCE(cdev->error) ?: -ETIMEDOUT;
+	const struct ctap_device *comp = to_bus_device(dev)->comp;
+	int err = READ_ONCE(comp->error) ?: -ETIMEDOUT;
 
 	return sysfs_emit(buf, "%s\n",
-			  READ_ONCE(cdev->node.unusable) ? ctap_device_strerror(err) : "");
+			  READ_ONCE(comp->node.unusable) ? ctap_device_strerror(err) : "");
 }
 static DEVICE_ATTR_RO(refusal);
 
@@ -177,12 +177,12 @@ static umode_t buffer_attr_mode(struct kobject *kobj, struct attribute *attr, in
 {
 	const struct ctap_sink *sink = to_sink(kobj_to_dev(kobj));
 
-	if (!ctap_writes_memory(&sink->cdev.node))
+	if (!ctap_writes_memory(&sink->comp.node))
 		return attr == &dev_attr_buffer_size.attr ? 0444 : 0;
 	if (attr == &in_place.attr.attr)
-		return sink->cdev.regs.quirks & QUIRK_SECURE_BUFFER ? 0 : attr->mode;
+		return sink->comp.regs.quirks & QUIRK_SECURE_BUFFER ? 0 : attr->mode;
 	if (attr == &dev_attr_buf_modes_available.attr || attr == &dev_attr_buf_mode_preferred.attr)
-		return sink->cdev.node.kind == CTAP_ETR ? attr->mode : 0;
+		return sink->comp.node.kind == CTAP_ETR ? attr->mode : 0;
 	return attr->mode;
 }
 
@@ -202,12 +202,12 @@ static struct attribute *trbe_attrs[] = {
 static ssize_t register_show(struct device *dev, struct device_attribute *attr,
 			     char *buf)
 {
-	struct ctap_device *cdev = to_bus_device(dev)->cdev;
+	struct ctap_device *comp = to_bus_device(dev)->comp;
 	u32 offset = ctap_attr_key(attr), low, high = 0;
-	int err = ctap_device_peek(cdev, offset, &low);
+	int err = ctap_device_peek(comp, offset, &low);
 
-	if (!err && cdev->node.kind == CTAP_ETR && (offset == TMC_RRP || offset == TMC_RWP))
-		err = ctap_device_peek(cdev, offset == TMC_RRP ? TMC_RRPHI : TMC_RWPHI, &high);
+	if (!err && comp->node.kind == CTAP_ETR && (offset == TMC_RRP || offset == TMC_RWP))
+		err = ctap_device_peek(comp, offset == TMC_RRP ? TMC_RRPHI : TMC_RWPHI, &high);
 	return err ?: sysfs_emit(buf, "0x%llx\n", (u64)high << 32 | low);
 }
 

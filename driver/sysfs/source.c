@@ -31,12 +31,12 @@ static const struct {
 
 static struct ctap_source *to_source(struct device *dev)
 {
-	return ctap_source_of(to_bus_device(dev)->cdev);
+	return ctap_source_of(to_bus_device(dev)->comp);
 }
 
 static ssize_t cpu_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%u\n", to_bus_device(dev)->cdev->index);
+	return sysfs_emit(buf, "%u\n", to_bus_device(dev)->comp->index);
 }
 static DEVICE_ATTR_RO(cpu);
 
@@ -48,7 +48,7 @@ static ssize_t route_show(struct device *dev, struct device_attribute *attr, cha
 	int len = 0;
 
 	mutex_lock(&ctap_devices_lock);
-	ctap_route_find(&source->cdev.node, NULL, source->default_sink, &route);
+	ctap_route_find(&source->comp.node, NULL, source->default_sink, &route);
 	for (i = 0; i < route.length; i++)
 		len += sysfs_emit_at(buf, len, "%s%s", i ? " " : "",
 				     ctap_hop_device(&route.hops[i])->name);
@@ -113,7 +113,7 @@ static int set_default_sink(struct ctap_source *source, const char *name)
 			break;
 	if (!node)
 		return -ENODEV;
-	if (ctap_route_find(&source->cdev.node, node, NULL, &route) != CTAP_RULE_NAMED)
+	if (ctap_route_find(&source->comp.node, node, NULL, &route) != CTAP_RULE_NAMED)
 		return -ENXIO;
 
 	source->default_sink = node;
@@ -263,7 +263,7 @@ static ssize_t trctraceid_show(struct device *dev, struct device_attribute *attr
 	const struct ctap_bus_device *bdev = to_bus_device(dev);
 
 	return sysfs_emit(buf, "0x%x\n",
-			  READ_ONCE(bdev->trace_id) ?: ctap_id_preferred(bdev->cdev->index));
+			  READ_ONCE(bdev->trace_id) ?: ctap_id_preferred(bdev->comp->index));
 }
 static DEVICE_ATTR_RO(trctraceid);
 
@@ -278,7 +278,7 @@ static struct attribute *mgmt_attrs[] = {
 static ssize_t gaps_no_route_show(struct device *dev, struct device_attribute *attr,
 				  char *buf)
 {
-	return sysfs_emit(buf, "%llu\n", ctap_stream_unrouted(to_source(dev)->cdev.index));
+	return sysfs_emit(buf, "%llu\n", ctap_stream_unrouted(to_source(dev)->comp.index));
 }
 static DEVICE_ATTR_RO(gaps_no_route);
 

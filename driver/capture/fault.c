@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Taking a component out of use, and saying why. */
+
+#include "capture/device.h"
+
+/* Completes "<name> ..." for an error from holding or refreshing a device. */
+const char *ctap_device_strerror(int err)
+{
+	switch (err) {
+	case -EBUSY:
+		return "is claimed by an external debugger";
+	case -EACCES:
+		return "is forbidden to trace by the platform (see its AUTHSTATUS)";
+	case -ETIMEDOUT:
+		return "is stuck: it does not respond in time";
+	case -ENODEV:
+		return "is of an architecture that is not supported";
+	case -EFAULT:
+		return "could not write to memory";
+	case -EREMOTEIO:
+		return "has trace that firmware failed to copy out";
+	case -ENXIO:
+		return "is not implemented by its CPU";
+	case -EPERM:
+		return "is owned by a higher exception level; firmware or the hypervisor must give it up";
+	case -EADDRNOTAVAIL:
+		return "cannot reach its buffer while KPTI unmaps the kernel; boot with kpti=0 if that is safe";
+	case -ENOTRECOVERABLE:
+		return "can corrupt memory on this revision of the core (erratum 1902691)";
+	default:
+		return "cannot be powered up";
+	}
+}
+
+void ctap_device_log(const struct ctap_device *comp, int err)
+{
+	char where[16] = "";
+
+	if (comp->cpu != CTAP_NO_CPU)
+		snprintf(where, sizeof(where), "CPU%d: ", comp->cpu);
+
+	if (err == -ETIMEDOUT)
+		pr_err_ratelimited("%s%s is stuck: timed out waiting for %s, which reads %#x\n",
+				   where, comp->name, comp->regs.timeout_name,
+				   comp->regs.timeout_value);
+	else
+		pr_warn_ratelimited("%s%s %s\n", where, comp->name,
+				    ctap_device_strerror(err));
+}
+
+void ctap_device_log_fault(struct irq_work *work)
+{
+	struct ctap_device *comp = container_of(work, struct ctap_device, fault_work);
+
+	ctap_device_log(comp, comp->error);
+}
+
+/*
+ * Takes a held component out of use if @err is an error, and returns @err. It
+ * is not tried again, since each try could be another long wait with interrupts
+ * off. The message is deferred because the scheduler's locks may be held.
+ */
+int ctap_device_fault(struct ctap_device *comp, int err)
+{
+	if (err && !comp->error) {
+		WRITE_ONCE(comp->error, err);
+		irq_work_queue(&comp->fault_work);
+	}
+	return err;
+}

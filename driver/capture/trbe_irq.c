@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A TRBE interrupts when it is full, but by then it has stopped, and trace is
+ * lost until the interrupt is taken. So the timer drains it like any other
+ * sink, and the interrupt only makes up for a timer that is late.
+ */
+
+#include <linux/cpuhotplug.h>
+
+#include "capture/stream.h"
+#include "capture/trbe_irq.h"
+#include "compat/irq.h"
+#include "hw/trbe.h"
+
+/**
+ * struct trbe_line - the interrupt of the TRBEs that one device describes
+ * @node: in the hotplug state
+ * @state: that
+ * @irq: its number
+ * @cpus: those that have it
+ */
+struct trbe_line {
+	struct hlist_node node;
+	enum cpuhp_state state;
+	int irq;
+	struct cpumask cpus;
+};
+
+static DEFINE_PER_CPU(bool, usable);
+
+/* Says whether the registers of this CPU's TRBE may be touched. */
+void ctap_trbe_irq_set_usable(bool value)
+{
+	__this_cpu_write(usable, value);
+}
+
+/* A drain clears the cause, so one that came just before has left nothing to do. */
+static irqreturn_t trbe_interrupt(int irq, void *data)
+{
+	if (!__this_cpu_read(usable) || !ctap_trbe_interrupts())
+		return IRQ_NONE;
+
+	ctap_stream_drain_now();
+	return IRQ_HANDLED;
+}
+
+static int line_enable(unsigned int cpu, struct hlist_node *node)
+{
+	struct trbe_line *line = container_of(node, struct trbe_line, node);
+
+	if (cpumask_test_cpu(cpu, &line->cpus))
+		enable_percpu_irq(line->irq, IRQ_TYPE_NONE);
+	return 0;
+}
+
+static int line_disable(unsigned int cpu, struct hlist_node *node)
+{
+	struct trbe_line *line = container_of(node, struct trbe_line, node);
+
+	if (cpumask_test_cpu(cpu, &line->cpus))
+		disable_percpu_irq(line->irq);
+	return 0;
+}
+
+static void line_free(void *data)
+{
+	struct trbe_line *line = data;
+
+	if (!hlist_unhashed(&line->node))
+		cpuhp_state_remove_instance(line->state, &line->node);
+	if (line->state > 0)
+		cpuhp_remove_multi_state(line->state);
+	free_percpu_irq(line->irq, &usable);
+}
+
+/* One device stands for the TRBE of every CPU in the mask that this returns. */
+const struct cpumask *ctap_trbe_irq_request(struct platform_device *pdev)
+{
+	struct trbe_line *line = devm_kzalloc(&pdev->dev, sizeof(*line), GFP_KERNEL);
+	int ret;
+
+	if (!line)
+		return ERR_PTR(-ENOMEM);
+
+	line->irq = ctap_request_percpu_irq(pdev, trbe_interrupt, &usable, &line->cpus);
+	if (line->irq < 0) {
+		if (line->irq != -EPROBE_DEFER)
+			dev_err(&pdev->dev, "firmware gives the TRBE no per-CPU interrupt that is free\n");
+		return ERR_PTR(line->irq);
+	}
+
+	ret = devm_add_action_or_reset(&pdev->dev, line_free, line) ?:
+	      cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "perf/coretap/trbe:online",
+				      line_enable, line_disable);
+	if (ret < 0)
+		return ERR_PTR(ret);
+
+	line->state = ret;
+	ret = cpuhp_state_add_instance(line->state, &line->node);
+	return ret ? ERR_PTR(ret) : &line->cpus;
+}
