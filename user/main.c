@@ -1,4 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Each verb has a directory, and none uses another's. They stand on these, each
+ * of which uses only those after it:
+ *
+ *   cli/       options, and the input of the verbs that read a recording
+ *   decode/    from a recording to instructions, branches and counts
+ *   pmu/       what sysfs says about the running system
+ *   image/     binaries: their code and their symbols
+ *   perfdata/  the file format
+ *   util/      memory, text, files and tables
+ */
 #include <errno.h>
 
 #include "util/util.h"
@@ -16,28 +27,6 @@ static const struct verb {
 	{ "check", check_main, "find what is wrong with a recording, and name the cause" },
 	{ "export", export_main, "write a profile for an optimiser, a flame graph or a timeline" },
 };
-
-int next_option(int argc, char **argv, const char *letters, const struct option *options,
-		const char *help)
-{
-	int option;
-
-	opterr = 0;
-	option = getopt_long(argc, argv, letters, options, NULL);
-	if (option == 'h') {
-		fputs(help, stdout);
-		exit(EXIT_SUCCESS);
-	}
-	if (option == ':')
-		die_usage("%s needs a value; see 'coretap %s --help'", argv[optind - 1], argv[0]);
-	if (option == '?' && optopt > ' ' && optopt <= '~')
-		die_usage("unknown option -%c; see 'coretap %s --help'", optopt, argv[0]);
-	if (option == '?')
-		die_usage("unknown option %s; see 'coretap %s --help'", argv[optind - 1], argv[0]);
-	if (option == -1 && optind < argc && letters[0] != '+')
-		die_usage("unexpected argument %s; see 'coretap %s --help'", argv[optind], argv[0]);
-	return option;
-}
 
 static int list_verbs(FILE *out, int status)
 {

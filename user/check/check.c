@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* coretap check: is a recording sound, and if not, why. */
 #include "check/check.h"
-#include "output/input.h"
+#include "cli/input.h"
+#include "verbs.h"
 
 enum { OPTION_JSON = OPTION_OWN, OPTION_NO_BINARIES };
 

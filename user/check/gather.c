@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Two passes over a recording: its frames and packets, and then the code that they lead through. */
 #include "check/check.h"
-#include "decode/a64.h"
 #include "decode/frames.h"
 #include "decode/tally.h"
+#include "image/a64.h"
 
 #define SYNC_SIZE	12
 /* How many damaged chunks are searched for a slip, and how much sound trace proves one. */

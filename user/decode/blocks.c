@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "decode/a64.h"
 #include "decode/blocks.h"
+#include "image/a64.h"
 
 static enum branch_kind branch_kind(struct a64_flow flow)
 {

@@ -5,8 +5,8 @@
  * therefore placed by what the trace shows: exec by the arrival at the new
  * program's entry point, and a mapping by the system call that made it.
  */
-#include "decode/a64.h"
 #include "decode/locate.h"
+#include "image/a64.h"
 
 #define A64_NR_MMAP		222
 #define A64_NR_MPROTECT		226

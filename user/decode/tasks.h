@@ -3,7 +3,7 @@
 #ifndef CORETAP_TASKS_H
 #define CORETAP_TASKS_H
 
-#include "decode/image.h"
+#include "image/image.h"
 
 struct mapping {
 	u64 start, end;

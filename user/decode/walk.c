@@ -4,8 +4,8 @@
  * picks the next. Everything else goes through the stream, just as it does
  * from OpenCSD's decoder.
  */
-#include "decode/a64.h"
 #include "decode/walk.h"
+#include "image/a64.h"
 
 /* An exception's address is also the target of the branch before it. */
 #define EXCEPTION_AT_TARGET	2

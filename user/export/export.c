@@ -2,6 +2,7 @@
 /* coretap export: the trace, in the forms that other tools read. */
 #include "export/export.h"
 #include "export/outfile.h"
+#include "verbs.h"
 
 #define DEFAULT_LIMIT	500000
 

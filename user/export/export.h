@@ -3,7 +3,7 @@
 #ifndef CORETAP_EXPORT_H
 #define CORETAP_EXPORT_H
 
-#include "output/input.h"
+#include "cli/input.h"
 
 struct export {
 	struct recording recording;

@@ -4,8 +4,8 @@
  * return to. Where the flow fits no open call, the callers are dropped: a stack
  * may be too short, but is not made up.
  */
-#include "decode/a64.h"
 #include "export/stack.h"
+#include "image/a64.h"
 
 #define MAX_SHOWN	256
 #define MAX_DEPTH	16384

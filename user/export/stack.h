@@ -3,7 +3,7 @@
 #ifndef CORETAP_STACK_H
 #define CORETAP_STACK_H
 
-#include "output/input.h"
+#include "cli/input.h"
 #include "util/table.h"
 
 /* What a call is shown as. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "pmu/terms.h"
 #include "record/event.h"
-#include "record/terms.h"
 
 #define AUTOFDO_WINDOW		5000
 #define STROBE_MAX		0xffff

@@ -3,7 +3,7 @@
 #ifndef CORETAP_EVENT_H
 #define CORETAP_EVENT_H
 
-#include "record/pmu.h"
+#include "pmu/pmu.h"
 
 /* The bits of perf_event_attr.aux_action, which older headers lack. */
 enum aux_action {

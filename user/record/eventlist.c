@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The syntax of -e: lists and groups of NAME[/TERMS/][:][MODIFIERS]. */
+#include "pmu/terms.h"
 #include "record/event.h"
 #include "record/session.h"
-#include "record/terms.h"
 
 /* As strsep() at a comma, but not at one between slashes or braces. */
 static char *next_item(char **list)
@@ -77,7 +77,7 @@ static void add_trace(struct session *session, struct file_event *event, char *t
 static void add_counter(struct session *session, struct file_event *event, const char *name,
 			char *terms)
 {
-	struct line pmu = counter_find(&event->attr, name);
+	struct line pmu = eventname_find(&event->attr, name);
 
 	while (terms && *terms)
 		apply_term(event, pmu.found ? pmu.text : NULL, strsep(&terms, ","));

@@ -3,7 +3,7 @@
 #ifndef CORETAP_LOOKUP_H
 #define CORETAP_LOOKUP_H
 
-#include "decode/image.h"
+#include "image/image.h"
 #include "util/kallsyms.h"
 
 /* Its symbols are sorted, with aliases. Those of KERNEL_NAME have addresses, not offsets. */

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "cli/options.h"
 #include "record/command.h"
 #include "record/session.h"
 #include "verbs.h"

@@ -8,7 +8,7 @@
 #include <sys/types.h>
 
 #include "perfdata/writer.h"
-#include "record/pmu.h"
+#include "pmu/pmu.h"
 
 /* What to record. */
 struct target {
@@ -118,8 +118,8 @@ void session_prepare(struct session *session);
 /* eventlist.c: add the events of one -e, with only the attributes that it spells out. */
 void eventlist_parse(struct session *session, const char *list);
 
-/* counters.c: fill in the type and config that @name stands for. Returns its PMU, if any. */
-struct line counter_find(struct perf_event_attr *attr, const char *name);
+/* eventname.c: fill in the type and config that @name stands for. Returns its PMU, if any. */
+struct line eventname_find(struct perf_event_attr *attr, const char *name);
 
 /* trial.c */
 int sys_open(const struct perf_event_attr *attr, pid_t tid, u32 cpu, int leader);

@@ -4,9 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "pmu/terms.h"
 #include "record/event.h"
 #include "record/session.h"
-#include "record/terms.h"
 
 #define TOO_OLD(what, version)	"this kernel cannot " what "; it needs " version
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* coretap status --dot: the components and their connections. */
-#include "record/pmu.h"
+#include "pmu/pmu.h"
 #include "status/status.h"
 
 /* Graphviz gives meaning to backslashes and to HTML entities, even in quotes. */

@@ -2,7 +2,8 @@
 /* coretap status: each CPU's route, or what stands in the way. */
 #include <unistd.h>
 
-#include "record/pmu.h"
+#include "cli/options.h"
+#include "pmu/pmu.h"
 #include "status/status.h"
 #include "verbs.h"
 

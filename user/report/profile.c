@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode/locate.h"
-#include "output/profile.h"
+#include "report/profile.h"
 
 static size_t row_size(const struct profile *profile)
 {

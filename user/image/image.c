@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <sys/utsname.h>
 
-#include "decode/image.h"
+#include "image/image.h"
 
 #define MAX_IMAGES	65536
 

@@ -5,8 +5,8 @@
  * The module's file does not say where a call out of it goes, so that becomes an
  * indirect one, after which a decoder waits for an address.
  */
-#include "decode/a64.h"
-#include "decode/image.h"
+#include "image/a64.h"
+#include "image/image.h"
 
 #define BRANCH_IMMEDIATE	0x03ffffffU
 #define PLACEHOLDER_SIZE	1

@@ -3,9 +3,10 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "cli/input.h"
 #include "decode/locate.h"
 #include "decode/tree.h"
-#include "output/input.h"
+#include "verbs.h"
 
 static const char help[] =
 	"usage: coretap script [OPTION...]\n\n"

@@ -3,8 +3,8 @@
 #ifndef CORETAP_INPUT_H
 #define CORETAP_INPUT_H
 
+#include "cli/options.h"
 #include "decode/tally.h"
-#include "verbs.h"
 
 enum input_option {
 	OPTION_SYMFS = 0x100,

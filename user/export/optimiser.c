@@ -3,8 +3,8 @@
  * Exact counts of ranges and taken branches for AutoFDO and BOLT, in the text
  * that simpleperf writes.
  */
-#include "decode/a64.h"
 #include "export/export.h"
+#include "image/a64.h"
 
 /* A range, from its first instruction to its last, or a branch. */
 struct pair {

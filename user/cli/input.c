@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "output/input.h"
+#include "cli/input.h"
 
 static const char *directory(const char *option, const char *path)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Function names, from the symbol tables and the PLT. */
-#include "decode/a64.h"
-#include "decode/image.h"
+#include "image/a64.h"
+#include "image/image.h"
 
 struct symtab {
 	Elf_Data *symbols;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/terms.h"
+#include "pmu/terms.h"
 
 /* Where a file in format/ puts a term. */
 struct field {

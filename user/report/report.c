@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* coretap report: instructions and calls in each function. */
-#include "output/input.h"
-#include "output/profile.h"
+#include "cli/input.h"
+#include "report/profile.h"
+#include "verbs.h"
 
 static const char help[] =
 	"usage: coretap report [OPTION...]\n\n"

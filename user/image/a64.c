@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the Arm ARM's class "Branches, exception generating and system instructions". */
-#include "decode/a64.h"
+#include "image/a64.h"
 
 static u32 field(u32 word, unsigned int high, unsigned int low)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/pmu.h"
+#include "pmu/pmu.h"
 
 #define STRICT_SINK	"/sys/module/coretap/parameters/strict_sink"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the name of an event, as perf spells it, to its type and config. */
+#include "pmu/terms.h"
 #include "record/session.h"
-#include "record/terms.h"
 
 #define HARDWARE(name, config)	{ name, PERF_TYPE_HARDWARE, PERF_COUNT_HW_##config }
 #define SOFTWARE(name, config)	{ name, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config }
@@ -105,7 +105,7 @@ static struct line find_owner(const char *name)
 	return owner;
 }
 
-struct line counter_find(struct perf_event_attr *attr, const char *name)
+struct line eventname_find(struct perf_event_attr *attr, const char *name)
 {
 	struct line pmu = {};
 	u64 type;
