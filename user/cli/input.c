@@ -59,7 +59,7 @@ int input_next_option(int argc, char **argv, const struct option *own, const cha
 		{ "help", no_argument, NULL, 'h' },
 		{}
 	};
-	char *letters = xasprintf(":hi:k:");
+	char *letters = xstrdup(":hi:k:");
 	struct option *all = NULL;
 	size_t count = 0;
 	int option;

@@ -29,7 +29,7 @@ static struct cursor read_dump(struct recording *recording, const char *path)
 		room = max_u64(status.st_size, size) + READ_STEP;
 		bytes = realloc(recording->dump, room);
 		if (!bytes)
-			die("out of memory");
+			die_no_memory();
 		recording->dump = bytes;
 		size += fread(bytes + size, 1, room - size, file);
 		if (ferror(file))

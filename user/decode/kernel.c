@@ -40,7 +40,7 @@ static void open_kcore(struct image *kcore, const char *directory)
 
 static struct image *kcore_image(struct kernel *kernel, struct images *images, const char *name)
 {
-	char *path = xasprintf("%s", name);
+	char *path = xstrdup(name);
 	struct image *image = images_get(images, path, NULL);
 
 	*APPEND(kernel->names.all, kernel->names.count) = path;
@@ -73,11 +73,8 @@ static struct kernel_symbol *read_symbols(struct kernel *kernel, struct images *
 	while (kallsyms_next(&symbols)) {
 		if (strcmp(symbols.module, image->path) != 0)
 			image = kcore_image(kernel, images, symbols.module);
-		*APPEND(all, *count) = (struct kernel_symbol){
-			{ symbols.address, symbols.address, xasprintf("%s", symbols.name),
-			  symbols.global ? RANK_GLOBAL : 0 },
-			image,
-		};
+		*APPEND(all, *count) =
+			(struct kernel_symbol){ symbol_from_kallsyms(&symbols), image };
 	}
 	kallsyms_close(&symbols);
 	free(path);
@@ -107,7 +104,7 @@ static void map_segment(struct kernel *kernel, const GElf_Phdr *segment,
 		part.image = next->image;
 		*APPEND(part.image->symbols, part.image->nr_symbols) = (struct symbol){
 			address - part.bias, address - part.bias,
-			xasprintf("%s", next->symbol.name), next->symbol.rank,
+			xstrdup(next->symbol.name), next->symbol.rank,
 		};
 	}
 	part.image = part.image ?: kernel->image;

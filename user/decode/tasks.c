@@ -36,7 +36,7 @@ static struct thread *new_thread(void **tree, u32 tid, u64 time, struct space *s
 	*thread = make_thread(tid, time, space);
 	slot = (struct thread **)tsearch(thread, tree, compare_tids);
 	if (!slot)
-		die("out of memory");
+		die_no_memory();
 	if (*slot != thread) {
 		thread->older = *slot;
 		*slot = thread;

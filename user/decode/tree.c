@@ -123,7 +123,7 @@ static void build(struct tree *tree)
 					    OCSD_DFRMTR_FRAME_MEM_ALIGN |
 					    OCSD_DFRMTR_RESET_ON_4X_FSYNC);
 	if (!tree->handle)
-		die("out of memory");
+		die_no_memory();
 
 	if (own || tree->raw)
 		add_unit(tree, first);

@@ -41,7 +41,7 @@ FILE *outfile_open(const char *path, const char *input)
 	    old.st_dev == source.st_dev && old.st_ino == source.st_ino)
 		die_usage("-o %s would overwrite the recording", path);
 
-	target = realpath(path, NULL) ?: xasprintf("%s", path);
+	target = realpath(path, NULL) ?: xstrdup(path);
 	if (exists && !S_ISREG(old.st_mode)) {
 		out = fopen(path, "we");
 	} else {

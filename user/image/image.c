@@ -35,7 +35,7 @@ struct image *images_placeholder(struct images *images, const char *name, const 
 	struct image *image = images_get(images, name, NULL);
 
 	image->looked_for = true;
-	image->problem = xasprintf("%s", problem);
+	image->problem = xstrdup(problem);
 	return image;
 }
 
@@ -102,13 +102,14 @@ out:
 	free(path);
 }
 
-static void try_cache(struct image *image, const char *dir, const char *leaf)
+static void try_cache(struct image *image, const char *dir)
 {
-	struct build_id_text id = build_id_text(&image->id);
+	char *link = build_id_link(dir, &image->id);
 
-	try_path(image, xasprintf("%s/.build-id/%.2s/%s/%s", dir, id.hex, id.hex + 2, leaf));
+	try_path(image, xasprintf("%s/%s", link, build_id_leaf(image->path)));
+	free(link);
 	/* The same place, for a copy of the cache that lost its links. */
-	try_path(image, xasprintf("%s/%s/%s/%s", dir, image->path, id.hex, leaf));
+	try_path(image, build_id_copy(dir, image->path, &image->id));
 }
 
 static void try_own_vdso(const struct images *images, struct image *image)
@@ -147,7 +148,7 @@ static void try_module(const struct images *images, struct image *image)
 static void try_files(const struct images *images, struct image *image)
 {
 	if (image->file)
-		try_path(image, xasprintf("%s", image->file));
+		try_path(image, xstrdup(image->file));
 	if (image->path[0] == '/')
 		try_path(image, xasprintf("%s%s", images->symfs, image->path));
 	if (image->path[0] == '/' && *images->symfs)
@@ -156,8 +157,7 @@ static void try_files(const struct images *images, struct image *image)
 		try_module(images, image);
 
 	if (image->id.size)
-		try_cache(image, images->buildid_dir,
-			  strcmp(image->path, VDSO_NAME) ? "elf" : "vdso");
+		try_cache(image, images->buildid_dir);
 	else if (image->path[0] == '/')
 		try_path(image, xasprintf("%s%s", images->buildid_dir, image->path));
 }
@@ -167,7 +167,7 @@ static void find_binary(const struct images *images, struct image *image)
 	bool vdso = !strcmp(image->path, VDSO_NAME);
 
 	if (!vdso && !image->kernel && (image->path[0] != '/' || image->path[1] == '/')) {
-		image->problem = xasprintf("the code was in memory only, so there is no image");
+		image->problem = xstrdup("the code was in memory only, so there is no image");
 		return;
 	}
 	try_files(images, image);
@@ -210,7 +210,7 @@ static void read_binary(struct image *image)
 	if (header.e_type == ET_REL ? image_read_module(image) : image_read_segments(image))
 		image_offset_of(image, header.e_entry & ~1ULL, &image->entry);
 	else
-		image->problem = xasprintf("the binary is cut short, or holds no code");
+		image->problem = xstrdup("the binary is cut short, or holds no code");
 }
 
 bool image_load(const struct images *images, struct image *image)

@@ -4,6 +4,7 @@
 #define CORETAP_IMAGE_H
 
 #include "perfdata/reader.h"
+#include "util/kallsyms.h"
 
 #define RANK_GLOBAL	1
 
@@ -74,6 +75,8 @@ bool image_read_module(struct image *image);
 /* Where that put a section, or NULL. */
 const GElf_Phdr *module_section(const struct image *image, size_t index);
 
+/* The current one of @symbols, by address and without a size. */
+struct symbol symbol_from_kallsyms(const struct kallsyms *symbols);
 /* Reading and sorting leave aliases and labels in. Loading does both, once, and drops those. */
 void symbols_read(struct image *image);
 void symbols_sort(struct image *image);

@@ -19,6 +19,16 @@ static void add_symbol(struct image *image, u64 address, u64 size, char *name, u
 		free(name);
 }
 
+struct symbol symbol_from_kallsyms(const struct kallsyms *symbols)
+{
+	return (struct symbol){
+		.start = symbols->address,
+		.end = symbols->address,
+		.name = xstrdup(symbols->name),
+		.rank = symbols->global ? RANK_GLOBAL : 0,
+	};
+}
+
 static struct symtab open_table(Elf_Scn *section)
 {
 	GElf_Shdr header;
@@ -72,7 +82,7 @@ static void load_table(struct image *image, struct symtab table)
 		/* The lowest bit of a value marks T32 code. */
 		if (is_code(image->elf, &symbol, name))
 			add_symbol(image, symbol.st_value & ~1ULL, symbol.st_size,
-				   xasprintf("%s", name), rank);
+				   xstrdup(name), rank);
 	}
 }
 
@@ -133,7 +143,7 @@ static void load_plt(struct image *image)
 		if (!name || !name[0])
 			continue;
 		if (first)
-			add_symbol(image, plt.sh_addr, 0, xasprintf(".plt"), 0);
+			add_symbol(image, plt.sh_addr, 0, xstrdup(".plt"), 0);
 		if (a64_read(stub - A64_SIZE) == A64_BTI_C)
 			address -= A64_SIZE;
 		add_symbol(image, address, plt.sh_addr + plt.sh_size - address,

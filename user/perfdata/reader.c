@@ -194,7 +194,7 @@ static void name_events(struct perf_file *file)
 		text = take_bytes(&list, take_u32(&list));
 		take_bytes(&list, nr_ids * sizeof(u64));
 		name = take_string(&text);
-		file->events[i].name = i < count && *name ? xasprintf("%s", name) :
+		file->events[i].name = i < count && *name ? xstrdup(name) :
 							    xasprintf("event%zu", i);
 	}
 }

@@ -2,6 +2,7 @@
 #include "pmu/pmu.h"
 
 #define STRICT_SINK	"/sys/module/coretap/parameters/strict_sink"
+#define OFFLINE		"it is offline; bring it online with 'chcpu -e'"
 
 bool pmu_exists(void)
 {
@@ -25,7 +26,7 @@ char *pmu_list(const char *directory)
 	for (size_t i = 0; i < names.count; i++)
 		join(&list, ", ", names.all[i]);
 	names_free(&names);
-	return list ?: xasprintf("none");
+	return list ?: xstrdup("none");
 }
 
 bool cpu_is_offline(u32 cpu)
@@ -35,8 +36,10 @@ bool cpu_is_offline(u32 cpu)
 
 const char *pmu_obstacle(u32 cpu)
 {
-	static const char * const reasons[][2] = {
-		{ "offline", "it is offline; bring it online with 'chcpu -e'" },
+	static const struct {
+		const char *status, *reason;
+	} obstacles[] = {
+		{ "offline", OFFLINE },
 		{ "no-route", "there is no route from its trace unit to a working sink; "
 			      "check the graph in the device tree or ACPI tables" },
 		{ "forbidden", "trace is forbidden (TRCAUTHSTATUS); "
@@ -51,10 +54,10 @@ const char *pmu_obstacle(u32 cpu)
 	struct line status = read_line(PMU_DIR "/cpu%u/status", cpu);
 
 	if (cpu_is_offline(cpu))
-		return reasons[0][1];
-	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
-		if (!strcmp(status.text, reasons[i][0]))
-			return reasons[i][1];
+		return OFFLINE;
+	for (size_t i = 0; i < ARRAY_SIZE(obstacles); i++)
+		if (!strcmp(status.text, obstacles[i].status))
+			return obstacles[i].reason;
 	if (status.found && strcmp(status.text, "ready") != 0)
 		return "the driver says that it is not ready; see the kernel log";
 	if (!read_line(PMU_DIR "/cpu%u/trcidr/trcidr0", cpu).found)

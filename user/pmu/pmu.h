@@ -6,7 +6,8 @@
 #include "perfdata/units.h"
 #include "uapi/coretap.h"
 
-#define PMU_DIR		"/sys/bus/event_source/devices/" CORETAP_PMU_NAME
+#define PMUS_DIR		"/sys/bus/event_source/devices"
+#define PMU_DIR		PMUS_DIR "/" CORETAP_PMU_NAME
 
 bool pmu_exists(void);
 /* Ends the program, with the remedy, if there is no PMU. */

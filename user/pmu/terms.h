@@ -5,9 +5,7 @@
 
 #include <linux/perf_event.h>
 
-#include "util/sysfs.h"
-
-#define PMUS_DIR		"/sys/bus/event_source/devices"
+#include "pmu/pmu.h"
 
 /* Older headers lack these fields. */
 #define AUX_ACTION_OFFSET	116

@@ -58,9 +58,9 @@ void binaries_note(struct session *session, const char *path)
 	/* Anonymous memory is named "//anon". */
 	if (path[0] != '/' || path[1] == '/' || tfind(path, &session->paths, compare_paths))
 		return;
-	key = xasprintf("%s", path);
+	key = xstrdup(path);
 	if (!tsearch(key, &session->paths, compare_paths))
-		die("out of memory");
+		die_no_memory();
 	if (write(session->path_pipe[1], (void *)&key, sizeof(key)) != sizeof(key))
 		tell("cannot note the build ID of %s: %s", path, strerror(errno));
 }
@@ -128,12 +128,9 @@ static bool is_cached(const char *path, const struct build_id *id)
 static bool cache(const char *dir, const char *name, Elf *elf, mode_t mode)
 {
 	struct build_id id = elf_build_id(elf);
-	struct build_id_text text = build_id_text(&id);
-	const char *leaf = strcmp(name, VDSO_NAME) ? "elf" : "vdso";
-	char *copy = id.size ? xasprintf("%s/%s/%s/%s", dir, name, text.hex, leaf) :
-			       xasprintf("%s/%s", dir, name);
-	char *link = xasprintf("%s/.build-id/%.2s/%s", dir, text.hex, text.hex + 2);
-	char *target = xasprintf("../../%s/%s", name, text.hex);
+	char *copy = id.size ? build_id_copy(dir, name, &id) : xasprintf("%s/%s", dir, name);
+	char *target = xasprintf("../../%s/%s", name, build_id_text(&id).hex);
+	char *link = build_id_link(dir, &id);
 	bool cached = (id.size && is_cached(copy, &id)) || store(copy, elf, mode);
 
 	if (cached && id.size) {
@@ -186,7 +183,7 @@ void binaries_describe(struct session *session)
 
 static bool copy_binary(const char *dir, const struct binary *binary)
 {
-	char *held = binary->fd < 0 ? xasprintf("%s", binary->path) :
+	char *held = binary->fd < 0 ? xstrdup(binary->path) :
 				      xasprintf("/proc/self/fd/%d", binary->fd);
 	Elf *elf = elf_open(held);
 	const char *problem = NULL;

@@ -28,7 +28,7 @@ static __noreturn void run_child(char **argv, int gate)
 
 char *command_path(const char *name)
 {
-	char *list = xasprintf("%s", getenv("PATH") ?: "/bin:/usr/bin"), *rest = list;
+	char *list = xstrdup(getenv("PATH") ?: "/bin:/usr/bin"), *rest = list;
 	char *path = NULL;
 
 	while (!path && rest && !strchr(name, '/')) {
@@ -42,7 +42,7 @@ char *command_path(const char *name)
 		}
 	}
 	free(list);
-	return path ?: xasprintf("%s", name);
+	return path ?: xstrdup(name);
 }
 
 void command_prepare(struct command *command, char **argv)

@@ -89,7 +89,7 @@ void describe_hardware_again(struct session *session)
 
 pid_t *list_tasks(pid_t pid, size_t *count)
 {
-	char *path = pid < 0 ? xasprintf("/proc") : xasprintf("/proc/%d/task", pid);
+	char *path = pid < 0 ? xstrdup("/proc") : xasprintf("/proc/%d/task", pid);
 	DIR *directory = opendir(path);
 	const struct dirent *entry;
 	pid_t *tasks = NULL;

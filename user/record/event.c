@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "pmu/terms.h"
 #include "record/event.h"
 
@@ -97,7 +100,7 @@ void event_strobe(struct perf_event_attr *attr, const char *text)
 {
 	/* By preset. Without one, the in-tree driver takes what configfs holds. */
 	static const u16 periods[] = { 0, 2, 4, 8, 16, 64, 128, 512, 1024, 4096 };
-	char *first = xasprintf("%s", text), *second = first;
+	char *first = xstrdup(text), *second = first;
 	u64 window, period, preset = 1;
 
 	strsep(&second, ",");
@@ -143,4 +146,12 @@ u64 event_trcconfigr(const struct perf_event_attr *attr)
 	if (event_term(attr, "contextid") && !(config & TRCCONFIGR_VMID))
 		config |= TRCCONFIGR_CID;
 	return config;
+}
+
+int event_open(const struct perf_event_attr *attr, pid_t tid, u32 cpu, int leader)
+{
+	/* A kernel that finds the attributes too long writes its own size into them. */
+	struct perf_event_attr own = *attr;
+
+	return (int)syscall(SYS_perf_event_open, &own, tid, (int)cpu, leader, PERF_FLAG_FD_CLOEXEC);
 }

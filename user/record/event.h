@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The attributes of the trace event. */
+/* The attributes of the trace event, and the call that opens one. */
 #ifndef CORETAP_EVENT_H
 #define CORETAP_EVENT_H
 
@@ -28,5 +28,8 @@ void event_strobe(struct perf_event_attr *attr, const char *text);
 u64 event_term(const struct perf_event_attr *attr, const char *name);
 /* What the driver will program for @attr, which the decoder must know. */
 u64 event_trcconfigr(const struct perf_event_attr *attr);
+
+/* perf_event_open(), for any event. @cpu may be NO_CPU. */
+int event_open(const struct perf_event_attr *attr, pid_t tid, u32 cpu, int leader);
 
 #endif /* CORETAP_EVENT_H */

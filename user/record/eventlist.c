@@ -53,7 +53,7 @@ static void apply_term(struct file_event *event, const char *pmu, char *term)
 			die_usage("a period or freq must be a number above 0, not '%s'", rate);
 	} else if (name && *name) {
 		free(event->name);
-		event->name = xasprintf("%s", name);
+		event->name = xstrdup(name);
 	} else if (!action) {
 		term_apply(attr, pmu, term);
 	} else if (!strcmp(action, "pause") || !strcmp(action, "resume")) {
@@ -92,7 +92,7 @@ static void add_counter(struct session *session, struct file_event *event, const
 
 static void add_event(struct session *session, char *text, const char *group_modifiers)
 {
-	struct file_event event = { .name = xasprintf("%s", text) };
+	struct file_event event = { .name = xstrdup(text) };
 	bool has_terms = text[strcspn(text, "/:")] == '/';
 	const char *name = strsep(&text, "/:");
 	char *terms = has_terms ? strsep(&text, "/") : NULL;
@@ -136,7 +136,7 @@ static void add_group(struct session *session, char *members)
 
 void eventlist_parse(struct session *session, const char *list)
 {
-	char *copy = xasprintf("%s", list);
+	char *copy = xstrdup(list);
 
 	for (char *rest = copy; rest;) {
 		char *item = next_item(&rest);

@@ -100,7 +100,7 @@ static char *busy_cause(const struct perf_event_attr *attr, u32 cpu, const char 
 	struct cpus sources;
 
 	if (obstacle && !cpu_is_offline(cpu))
-		return xasprintf("%s", obstacle);
+		return xstrdup(obstacle);
 	pmu_manual_sources(&sources);
 	return pmu_manual_obstacle(&sources, cpu) ?:
 	       xasprintf("%s%s", otherwise, !event_term(attr, "sinkid") ? "" :

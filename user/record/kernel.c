@@ -93,7 +93,7 @@ void kernel_describe(struct session *session)
 	struct kallsyms symbols = { .file = kernel_is_hidden() ? NULL : fopen(KALLSYMS, "re") };
 	char *name = NULL;
 
-	write_build_id(session, KERNEL_MAP_NAME, xasprintf("/sys/kernel/notes"));
+	write_build_id(session, KERNEL_MAP_NAME, xstrdup("/sys/kernel/notes"));
 	if (!symbols.file) {
 		tell("the kernel's addresses are hidden, so its trace may not decode; %s",
 		     "see kernel.kptr_restrict");

@@ -10,10 +10,7 @@ static void read_kernel(struct image *image)
 	if (!symbols.file)
 		die("--filter: cannot read " KALLSYMS ": %s", strerror(errno));
 	while (kallsyms_next(&symbols))
-		*APPEND(image->symbols, image->nr_symbols) = (struct symbol){
-			symbols.address, symbols.address, xasprintf("%s", symbols.name),
-			symbols.global ? RANK_GLOBAL : 0,
-		};
+		*APPEND(image->symbols, image->nr_symbols) = symbol_from_kallsyms(&symbols);
 	kallsyms_close(&symbols);
 	if (!image->nr_symbols)
 		die("--filter: " KALLSYMS " hides its addresses; see kernel.kptr_restrict");

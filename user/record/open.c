@@ -15,7 +15,7 @@ static void *map_ring(const struct ring *ring, u64 size, u64 offset, bool writab
 			    ring->fd, offset);
 
 	if (memory == MAP_FAILED)
-		explain_mmap(ring, offset, size, errno);
+		explain_mmap(ring, offset != 0, size, errno);
 	return memory;
 }
 
@@ -77,7 +77,7 @@ static void attach_controls(const struct session *session, struct ring *ring, in
 	if (session->filters && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, session->filters))
 		explain_filters(session, errno);
 	for (size_t i = 0; i < session->nr_triggers; i++) {
-		int member = sys_open(&session->triggers[i].attr, tid, ring->cpu, fd);
+		int member = event_open(&session->triggers[i].attr, tid, ring->cpu, fd);
 
 		if (member >= 0)
 			*APPEND(ring->helper_fds, ring->nr_helper_fds) = member;
@@ -105,11 +105,11 @@ static void keep_tasks_apart(struct session *session, pid_t tid)
 		.exclude_hv = 1,
 	};
 	struct ring *ring = session->rings;
-	int fd = sys_open(&attr, tid, NO_CPU, -1);
+	int fd = event_open(&attr, tid, NO_CPU, -1);
 
 	if (fd < 0) {
 		attr.inherit = 0;
-		fd = sys_open(&attr, tid, NO_CPU, -1);
+		fd = event_open(&attr, tid, NO_CPU, -1);
 	}
 	if (fd >= 0)
 		*APPEND(ring->helper_fds, ring->nr_helper_fds) = fd;
@@ -118,8 +118,8 @@ static void keep_tasks_apart(struct session *session, pid_t tid)
 }
 
 /* The first event of a ring creates it, and the others write to it. */
-static void open_event(struct session *session, struct ring *ring, enum session_event which,
-		       pid_t tid)
+static void add_to_ring(struct session *session, struct ring *ring, enum session_event which,
+			pid_t tid)
 {
 	struct file_event *event = &session->events[which];
 	struct perf_event_attr attr = event->attr;
@@ -128,7 +128,7 @@ static void open_event(struct session *session, struct ring *ring, enum session_
 	/* The file's copy lacks this, as older perf refuses bits that it does not know. */
 	if (which == EVENT_TRACE && session->start_paused)
 		event_set_action(&attr, AUX_START_PAUSED);
-	fd = sys_open(&attr, tid, ring->cpu, -1);
+	fd = event_open(&attr, tid, ring->cpu, -1);
 	if (fd < 0) {
 		refused(session, ring, which, tid, errno);
 		return;
@@ -152,7 +152,7 @@ static void open_event(struct session *session, struct ring *ring, enum session_
 static int open_sampled(struct session *session, const struct ring *ring, struct file_event *event,
 			pid_t tid, int leader)
 {
-	int fd = sys_open(&event->attr, tid, ring->cpu, leader), error;
+	int fd = event_open(&event->attr, tid, ring->cpu, leader), error;
 	char *cause;
 
 	if (fd >= 0 && !ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd)) {
@@ -214,8 +214,8 @@ static void open_ring(struct session *session, u32 cpu, const pid_t *tids, size_
 
 	for (size_t i = 0; i < count; i++) {
 		if (cpu == NO_CPU || session->target.cpus.has[cpu])
-			open_event(session, &ring, EVENT_TRACE, tids[i]);
-		open_event(session, &ring, EVENT_SIDE_BAND, tids[i]);
+			add_to_ring(session, &ring, EVENT_TRACE, tids[i]);
+		add_to_ring(session, &ring, EVENT_SIDE_BAND, tids[i]);
 		open_all_sampled(session, &ring, tids[i]);
 	}
 	if (ring.page)
@@ -244,7 +244,7 @@ static bool drop_unfit_cpus(struct session *session)
 							   "trace starts if it comes online");
 			session->had_offline_cpus = true;
 		} else {
-			session->refusals[cpu] = xasprintf("%s", obstacle);
+			session->refusals[cpu] = xstrdup(obstacle);
 			cpus->has[cpu] = false;
 		}
 	}
@@ -388,8 +388,8 @@ void session_reopen(struct session *session, u32 cpu)
 		session_drain(session);
 		close_ring_events(session, ring);
 		if (ring->aux)
-			open_event(session, ring, EVENT_TRACE, -1);
-		open_event(session, ring, EVENT_SIDE_BAND, -1);
+			add_to_ring(session, ring, EVENT_TRACE, -1);
+		add_to_ring(session, ring, EVENT_SIDE_BAND, -1);
 		open_all_sampled(session, ring, -1);
 		ring->interrupted = true;
 	} else {

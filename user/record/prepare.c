@@ -96,7 +96,7 @@ static void prepare_events(struct session *session)
 		event_strobe(trace, target->strobe);
 	trace->aux_watermark = watermark(target->aux_pages * getpagesize());
 
-	session->events[EVENT_SIDE_BAND].name = xasprintf("dummy:u");
+	session->events[EVENT_SIDE_BAND].name = xstrdup("dummy:u");
 	*side_band = (struct perf_event_attr){
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_DUMMY,

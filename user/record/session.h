@@ -122,7 +122,6 @@ void eventlist_parse(struct session *session, const char *list);
 struct line eventname_find(struct perf_event_attr *attr, const char *name);
 
 /* trial.c */
-int sys_open(const struct perf_event_attr *attr, pid_t tid, u32 cpu, int leader);
 /* What @attr needs that this kernel is too old for, in words; or NULL. */
 const char *trial_missing(const struct perf_event_attr *attr);
 /* Split the groups, and drop the sampled events, that cannot be opened. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding out what the kernel will take, by opening events that never count. */
 #include <errno.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "pmu/terms.h"
@@ -20,17 +19,9 @@ static const struct perf_event_attr dummy = {
 	.exclude_hv = 1,
 };
 
-int sys_open(const struct perf_event_attr *attr, pid_t tid, u32 cpu, int leader)
-{
-	/* A kernel that finds the attributes too long writes its own size into them. */
-	struct perf_event_attr own = *attr;
-
-	return (int)syscall(SYS_perf_event_open, &own, tid, (int)cpu, leader, PERF_FLAG_FD_CLOEXEC);
-}
-
 static bool is_malformed(const struct perf_event_attr *attr)
 {
-	int fd = sys_open(attr, 0, NO_CPU, -1);
+	int fd = event_open(attr, 0, NO_CPU, -1);
 
 	if (fd >= 0)
 		close(fd);
@@ -106,7 +97,7 @@ static size_t try_on(const struct file_event *events, size_t count, pid_t tid, u
 
 		/* Otherwise the Arm PMU reserves no counter for a disabled leader. */
 		attr.enable_on_exec = !opened;
-		fds[opened] = sys_open(&attr, tid, cpu, opened ? fds[0] : -1);
+		fds[opened] = event_open(&attr, tid, cpu, opened ? fds[0] : -1);
 		if (fds[opened] < 0)
 			break;
 	}

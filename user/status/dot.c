@@ -11,10 +11,10 @@ static void print_name(const char *name)
 	FILE *stream = open_memstream(&text, &size);
 
 	if (!stream)
-		die("out of memory");
+		die_no_memory();
 	print_text(stream, name);
 	if (fclose(stream))
-		die("out of memory");
+		die_no_memory();
 
 	putchar('"');
 	for (const char *at = text; *at; at++) {
@@ -36,7 +36,7 @@ static void print_node(const char *name)
 	bool refused = read_line(DEVICES_DIR "/%s/refusal", name).text[0];
 	bool unfit = refused || (status.found && strcmp(status.text, "ready") != 0);
 	const char *state = refused ? "refused" : status.text;
-	char *label = unfit ? xasprintf("%s (%s)", name, state) : xasprintf("%s", name);
+	char *label = unfit ? xasprintf("%s (%s)", name, state) : xstrdup(name);
 
 	putchar('\t');
 	print_name(name);

@@ -121,3 +121,20 @@ char *build_id_default_dir(void)
 
 	return xasprintf("%s/.debug", home ? home : ".");
 }
+
+char *build_id_link(const char *dir, const struct build_id *id)
+{
+	struct build_id_text text = build_id_text(id);
+
+	return xasprintf("%s/.build-id/%.2s/%s", dir, text.hex, text.hex + 2);
+}
+
+char *build_id_copy(const char *dir, const char *name, const struct build_id *id)
+{
+	return xasprintf("%s/%s/%s/%s", dir, name, build_id_text(id).hex, build_id_leaf(name));
+}
+
+const char *build_id_leaf(const char *name)
+{
+	return strcmp(name, VDSO_NAME) ? "elf" : "vdso";
+}

@@ -30,5 +30,11 @@ struct build_id_text build_id_text(const struct build_id *id);
 
 /* Where perf keeps its build-id cache. The caller frees it. */
 char *build_id_default_dir(void);
+/* In the cache @dir, the link to the directory that holds a binary. The caller frees it. */
+char *build_id_link(const char *dir, const struct build_id *id);
+/* The copy that such a link leads to, of the binary @name. The caller frees it. */
+char *build_id_copy(const char *dir, const char *name, const struct build_id *id);
+/* The last part of that path. */
+const char *build_id_leaf(const char *name);
 
 #endif /* CORETAP_ELF_H */

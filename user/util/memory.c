@@ -3,17 +3,26 @@
 
 #include "util/util.h"
 
+void die_no_memory(void)
+{
+	die("out of memory");
+}
+
 static void *checked(void *memory)
 {
-	if (memory)
-		return memory;
-	fputs("coretap: out of memory\n", stderr);
-	exit(EXIT_FAILURE);
+	if (!memory)
+		die_no_memory();
+	return memory;
 }
 
 void *xcalloc(size_t count, size_t size)
 {
 	return checked(calloc(count ? count : 1, size));
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text));
 }
 
 char *xasprintf(const char *format, ...)
@@ -39,6 +48,13 @@ void *array_append(void *array_pointer, size_t *count, size_t size)
 		memcpy(array_pointer, (void *)&array, sizeof(array));
 	}
 	return memset(array + (*count)++ * size, 0, size);
+}
+
+void names_free(struct names *names)
+{
+	for (size_t i = 0; i < names->count; i++)
+		free(names->all[i]);
+	free((void *)names->all);
 }
 
 void sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))

@@ -14,7 +14,7 @@ static __printf(1, 0) char *make_path(const char *format, va_list args)
 	vsnprintf(path, sizeof(path), format, args);
 	if (root && !strncmp(path, "/sys/", strlen("/sys/")))
 		return xasprintf("%s%s", root, path + strlen("/sys"));
-	return xasprintf("%s", path);
+	return xstrdup(path);
 }
 
 struct line read_line(const char *format, ...)
@@ -69,7 +69,7 @@ struct names read_directory(const char *format, ...)
 	count = scandir(path, &entries, NULL, versionsort);
 	for (int i = 0; i < count; i++) {
 		if (entries[i]->d_name[0] != '.')
-			*APPEND(names.all, names.count) = xasprintf("%s", entries[i]->d_name);
+			*APPEND(names.all, names.count) = xstrdup(entries[i]->d_name);
 		free(entries[i]);
 	}
 	free((void *)entries);
@@ -77,24 +77,9 @@ struct names read_directory(const char *format, ...)
 	return names;
 }
 
-void names_free(struct names *names)
-{
-	for (size_t i = 0; i < names->count; i++)
-		free(names->all[i]);
-	free((void *)names->all);
-}
-
-void join(char **list, const char *separator, const char *item)
-{
-	char *old = *list;
-
-	*list = xasprintf("%s%s%s", old ?: "", old ? separator : "", item);
-	free(old);
-}
-
 bool cpus_parse(struct cpus *cpus, const char *list)
 {
-	char *copy = xasprintf("%s", list), *rest = copy, *item;
+	char *copy = xstrdup(list), *rest = copy, *item;
 	bool valid = true;
 
 	*cpus = (struct cpus){};

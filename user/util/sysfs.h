@@ -14,11 +14,6 @@ struct line {
 	char text[1024];
 };
 
-struct names {
-	char **all;
-	size_t count;
-};
-
 struct cpus {
 	bool has[MAX_CPUS];
 };
@@ -28,9 +23,6 @@ __printf(1, 2) struct line read_line(const char *format, ...);
 __printf(1, 2) struct line read_link(const char *format, ...);
 /* In natural order, without hidden ones; none if it cannot be read. */
 __printf(1, 2) struct names read_directory(const char *format, ...);
-void names_free(struct names *names);
-/* Lengthen the heap string *@list, which starts out NULL. */
-void join(char **list, const char *separator, const char *item);
 
 /* Parse a list such as "0,2-3". */
 bool cpus_parse(struct cpus *cpus, const char *list);

@@ -105,6 +105,14 @@ void die_usage(const char *format, ...)
 	exit(EXIT_USAGE);
 }
 
+void join(char **list, const char *separator, const char *item)
+{
+	char *old = *list;
+
+	*list = xasprintf("%s%s%s", old ?: "", old ? separator : "", item);
+	free(old);
+}
+
 bool parse_u64(const char *text, u64 *value)
 {
 	char *end;

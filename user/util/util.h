@@ -52,6 +52,7 @@ static inline const char *plural(u64 count)
 
 /* These end the program when memory runs out. New memory is zeroed. */
 void *xcalloc(size_t count, size_t size);
+char *xstrdup(const char *text);
 __printf(1, 2) char *xasprintf(const char *format, ...);
 void *array_append(void *array_pointer, size_t *count, size_t size);
 
@@ -62,10 +63,22 @@ void *array_append(void *array_pointer, size_t *count, size_t size);
 /* qsort() for such an array. */
 void sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
 
+/* Such an array of heap strings. */
+struct names {
+	char **all;
+	size_t count;
+};
+
+void names_free(struct names *names);
+
+/* Lengthen the heap string *@list, which starts out NULL. */
+void join(char **list, const char *separator, const char *item);
+
 /* One line on stderr, escaped as by print_text(). */
 __printf(1, 2) void tell(const char *format, ...);
 __printf(1, 2) __noreturn void die(const char *format, ...);
 __printf(1, 2) __noreturn void die_usage(const char *format, ...);
+__noreturn void die_no_memory(void);
 
 /* Print a name that came from outside, so that it stays text. */
 void print_text(FILE *out, const char *text);
