@@ -24,6 +24,7 @@ On a Debian or Ubuntu host, fetching what they need:
   make fuzz         feed the tool damaged files; takes FUZZ_SECONDS= and FUZZ_SEED=
   make fvp          build boot images for Arm's FVP; with FVP=, run the kselftests on it
   make lint         checkpatch, shellcheck, sparse, clang-tidy and W=1
+  make docs         build/docs/index.html, the manual
   make module       build/KERNEL/coretap.ko; KERNEL= is one of $(kernels)
   make cli          build/host/coretap, which runs on this host as it is
   make kselftest    build/kselftest, to copy to a board
@@ -103,7 +104,7 @@ symbols: native-module
 # On a host, from Debian's packages
 
 fetches := $(addprefix fetch-,tools guest source qemu qemu-new dt-schema opencsd-old \
-			      optimisers tf-a kbuild $(kernels:%=kernel-%) $(kernels:%=linux-%))
+			      optimisers sphinx tf-a kbuild $(kernels:%=kernel-%) $(kernels:%=linux-%))
 modules := $(kernels:%=module-%)
 
 .PHONY: $(fetches) $(modules)
@@ -186,7 +187,7 @@ check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old cli-sanitized
 	@KERNEL=$(KERNEL) ADOPTED=$(adopted) $(enter) selftests/run/check.sh $@
 	$(if $(filter check-full,$@$(ONLY)$(adopted)),+@$(MAKE) check-debug)
 
-check-full: fetch-optimisers fetch-tf-a fetch-kbuild
+check-full: fetch-optimisers fetch-sphinx fetch-tf-a fetch-kbuild
 
 .PHONY: check-debug
 check-debug: module-debug board-new cli-guest kselftest
@@ -196,6 +197,12 @@ check-debug: module-debug board-new cli-guest kselftest
 fvp: fetch-tf-a cli-guest module kselftest
 	+@$(enter) selftests/fvp/images.sh $(KERNEL) $(build)/fvp $(TESTS)
 	@selftests/fvp/run.sh $(build)/fvp
+
+.PHONY: docs
+docs: fetch-sphinx
+	@echo "  SPHINX  build/docs/index.html"
+	@$(enter) env PYTHONPATH=$(cache)/sphinx/usr/lib/python3/dist-packages \
+		python3 -m sphinx -q -E -n -W --keep-going Documentation $(build)/docs
 
 .PHONY: fuzz
 fuzz: cli-sanitized

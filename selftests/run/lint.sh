@@ -43,6 +43,11 @@ lint_shellcheck()
 	sources '*.sh' | xargs shellcheck --external-sources .ci/run
 }
 
+lint_docs()
+{
+	make -j1 docs
+}
+
 lint_sparse_driver()
 {
 	make -j1 sparse KERNEL="$kernel"

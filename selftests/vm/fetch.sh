@@ -14,6 +14,7 @@
 #   dt-schema     the device-tree validator, which only backports has
 #   opencsd-old   the oldest OpenCSD that the tool supports
 #   optimisers    BOLT, AutoFDO's converter and a gcc that reads its output
+#   sphinx        Sphinx and its Python libraries, for the manual
 #   tf-a          the source of Trusted Firmware-A, which Debian does not build for the FVP
 #
 # An item is built under a temporary name and renamed when it is whole, so an
@@ -179,6 +180,16 @@ fetch_optimisers()
 	fi
 }
 
+# A tree of its own, for the many libraries that it needs. The tool tree's Python runs it.
+fetch_sphinx()
+{
+	bootstrap "$(host_arch)" python3-sphinx
+	# Its link checker is never run, but loads these as it is imported.
+	cat usr/share/ca-certificates/mozilla/*.crt > etc/ssl/certs/ca-certificates.crt
+	sed -i -E "s#(['\"])(/usr/share/|/etc/ssl/)#\1$cache/sphinx\2#" \
+		usr/lib/python3/dist-packages/{certifi/core,docutils/__init__,sphinx/__init__}.py
+}
+
 fetch_tf_a()
 {
 	apt_use "$stable" deb-src
@@ -197,6 +208,7 @@ recipe()
 	qemu|dt-schema)	echo "$stable" ;;
 	qemu-new)	echo "$stable-backports" ;;
 	tf-a)		echo "$stable" ;;
+	sphinx)		echo "$stable $cache" ;;
 	opencsd-old)	echo "$old_opencsd_suite" ;;
 	optimisers)	echo "$stable ${optimiser_packages[*]} $autofdo_gcc_suite" ;;
 	kbuild)		echo "$stable ${kbuild_packages[*]}" ;;
