@@ -199,9 +199,7 @@ static void judge_losses(struct trial *trial)
 
 static void judge_lack(struct trial *trial, const struct image *image)
 {
-	char *finding = xasprintf("%s: not decoded at %llu place%s, such as %#llx: %s",
-				  image->path, image->misses, plural(image->misses),
-				  image->lowest_miss, image_lack(image));
+	char *finding = image_misses(image);
 
 	if (image->differs)
 		conclude(trial, CAUSE_WRONG_BINARY, finding, NEXT_OTHER_BUILD);

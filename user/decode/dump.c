@@ -140,12 +140,9 @@ static struct image *load_binary(struct recording *recording, const char *name)
 /* Where the file would start if it were loaded as it was linked. */
 static u64 linked_address(Elf *elf)
 {
-	GElf_Phdr segment;
+	GElf_Phdr segment = elf_first_segment(elf);
 
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-		if (segment.p_type == PT_LOAD)
-			return segment.p_vaddr - segment.p_offset;
-	return 0;
+	return segment.p_vaddr - segment.p_offset;
 }
 
 static void add_mapping(struct space *space, struct mapping new)

@@ -13,11 +13,11 @@ bool decode_chunk_gaps(struct recording *recording, const struct chunk *chunk,
 		return true;
 	}
 	if (trace->left != chunk->aux.size)
-		report_gap(recording, consumer, chunk->cpu, GAP_MISSING);
+		decode_gap(recording, consumer, chunk->cpu, GAP_MISSING);
 	else if ((chunk->aux.flags & AUX_FLAGS_LOSS) && !chunk->opens_gap)
 		return true;
 	else if (chunk->opens_gap || is_barrier(*trace))
-		report_gap(recording, consumer, chunk->cpu, GAP_FLAGGED);
+		decode_gap(recording, consumer, chunk->cpu, GAP_FLAGGED);
 	else
 		return false;
 	return true;
@@ -214,7 +214,7 @@ static void find_strangers(struct lane *lane)
 		found = true;
 	}
 	if (found)
-		report_gap(lane->recording, lane->consumer, lane->chunk->cpu, GAP_STRANGER);
+		decode_gap(lane->recording, lane->consumer, lane->chunk->cpu, GAP_STRANGER);
 }
 
 static void end_chunk(struct lane *lane)
@@ -235,7 +235,7 @@ bool lane_run(struct lane *lane)
 	enum tree_state state;
 
 	while ((state = tree_run(&lane->tree)) == TREE_DAMAGED) {
-		report_gap(lane->recording, lane->consumer, lane->chunk->cpu, GAP_DAMAGE);
+		decode_gap(lane->recording, lane->consumer, lane->chunk->cpu, GAP_DAMAGE);
 		for (size_t i = 0; i < lane->nr_active; i++) {
 			walk_lose_sync(&lane->active[i]->walker);
 			lane->active[i]->stream.broken = true;

@@ -48,6 +48,13 @@ const char *image_lack(const struct image *image)
 	return image->problem ?: "the address is outside its code";
 }
 
+char *image_misses(const struct image *image)
+{
+	return xasprintf("%s: not decoded at %llu place%s, such as %#llx: %s", image->path,
+			 image->misses, plural(image->misses), image->lowest_miss,
+			 image_lack(image));
+}
+
 /* Takes over @item. */
 static void list_item(char **list, unsigned int *count, char *item)
 {
@@ -109,11 +116,11 @@ void recording_tell_losses(const struct recording *recording)
 	progress_hide();
 	for (size_t i = 0; i < recording->images.count; i++) {
 		const struct image *image = recording->images.all[i];
+		char *misses = image->misses ? image_misses(image) : NULL;
 
-		if (image->misses)
-			tell("%s: not decoded at %llu place%s, such as %#llx: %s", image->path,
-			     image->misses, plural(image->misses), image->lowest_miss,
-			     image_lack(image));
+		if (misses)
+			tell("%s", misses);
+		free(misses);
 	}
 	for (enum gap_kind kind = 0; kind < GAP_KINDS; kind++)
 		tell_gaps(recording, kind);

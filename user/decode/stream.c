@@ -3,7 +3,7 @@
 
 #define EXCEPTION_CALL	2
 
-void report_gap(struct recording *recording, const struct consumer *consumer, u32 cpu,
+void decode_gap(struct recording *recording, const struct consumer *consumer, u32 cpu,
 		enum gap_kind kind)
 {
 	add_shared(&recording_gaps_of(recording, cpu)[kind], 1);
@@ -180,7 +180,7 @@ void stream_cycles(struct stream *stream, u32 count)
 
 void stream_gap(struct stream *stream, enum gap_kind kind)
 {
-	report_gap(stream->locator.recording, stream->consumer, stream->unit->cpu, kind);
+	decode_gap(stream->locator.recording, stream->consumer, stream->unit->cpu, kind);
 	stream->broken = true;
 	if (stream->locator.thread)
 		stream->locator.thread->in_kernel = true;

@@ -29,7 +29,7 @@ struct stretch {
 	enum branch_kind leaving;
 };
 
-void report_gap(struct recording *recording, const struct consumer *consumer, u32 cpu,
+void decode_gap(struct recording *recording, const struct consumer *consumer, u32 cpu,
 		enum gap_kind kind);
 
 /* Sets *@size to how much code there is from @address on, in one piece; perhaps none. */

@@ -116,12 +116,7 @@ static u64 address_from(const struct image *image, u64 offset, u64 base)
 /* AutoFDO counts link addresses from that of the first segment. */
 static u64 autofdo_base(const struct image *image)
 {
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++)
-		if (segment.p_type == PT_LOAD)
-			return segment.p_vaddr;
-	return 0;
+	return elf_first_segment(image->elf).p_vaddr;
 }
 
 static void print_autofdo_pairs(FILE *out, const struct image *image, const struct table *table,

@@ -57,6 +57,16 @@ Elf *elf_open_vdso(void)
 	return elf;
 }
 
+GElf_Phdr elf_first_segment(Elf *elf)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD)
+			return segment;
+	return (GElf_Phdr){};
+}
+
 bool find_build_id_note(const void *notes, size_t size, struct build_id *id)
 {
 	GElf_Nhdr note;

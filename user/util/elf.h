@@ -23,6 +23,8 @@ struct build_id_text {
 Elf *elf_open(const char *path);
 /* The vdso of this process, or NULL. */
 Elf *elf_open_vdso(void);
+/* Its first loadable segment, or one of zeroes. */
+GElf_Phdr elf_first_segment(Elf *elf);
 
 bool find_build_id_note(const void *notes, size_t size, struct build_id *id);
 struct build_id elf_build_id(Elf *elf);
