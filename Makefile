@@ -118,7 +118,7 @@ $(modules): module-%: fetch-kernel-% $(if $(LLVM),fetch-kbuild)
 # Its counters are atomic, or a race could make a line look as if it had run.
 .PHONY: module-debug
 module-debug: fetch-linux-6.12 fetch-kbuild
-	@selftests/vm/build-kernel.sh debug $(cache)/linux-6.12 selftests/vm/debug.config
+	+@selftests/vm/build-kernel.sh debug $(cache)/linux-6.12 selftests/vm/debug.config
 	$(call link-tree,$(build)/debug,$(module_sources))
 	+@$(call kbuild,debug,$(build)/debug) GCOV_PROFILE=y \
 		KCFLAGS='-Werror -fprofile-update=atomic -mno-outline-atomics' modules
@@ -127,7 +127,7 @@ module-debug: fetch-linux-6.12 fetch-kbuild
 ifdef adopted
 .PHONY: module-$(adopted)
 module-$(adopted): fetch-kbuild
-	@selftests/vm/adopt.sh $(adopted) $(KDIR)
+	+@selftests/vm/adopt.sh $(adopted) $(KDIR)
 	$(call link-tree,$(build)/$(adopted),$(module_sources))
 	+@$(call kbuild,$(adopted),$(build)/$(adopted)) modules
 endif

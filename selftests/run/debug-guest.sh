@@ -10,17 +10,15 @@ set -eu
 debug=/sys/kernel/debug
 status=0
 
-# verdict NAME FILE: a TAP case that fails if the file has anything in it.
+# verdict NAME FILE: a TAP program of one case, which fails if the file has anything in it.
 verdict()
 {
-	echo 1..1
-	sed 's/^/# /' "$2" | head -n 100
-	if [ -s "$2" ]; then
-		echo "not ok 1 $1"
-		status=1
-	else
-		echo "ok 1 $1"
-	fi
+	local result=ok
+
+	[ ! -s "$2" ] || { result='not ok'; status=1; }
+	printf '%s\n' 1..1 '# 1..1'
+	head -n 100 "$2" | sed 's/^/# # /'
+	printf '%s\n' "# $result 1 $1" "$result 1 $1"
 }
 
 busybox mount -t debugfs none $debug

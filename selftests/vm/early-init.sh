@@ -14,7 +14,7 @@ mount_host()
 }
 
 for module in /modules/*; do
-	/busybox insmod "$module"
+	[ ! -e "$module" ] || /busybox insmod "$module"
 done
 
 # Without a cache, 9p files cannot be mapped.
