@@ -122,16 +122,22 @@ TEST_F(cpu, the_timer_parks_in_idle_and_comes_back)
 		SKIP(return, "needs three CPUs");
 	forbid_deep_idle(_metadata);
 	move_to(nth_cpu(2));
-	reader_open(_metadata, reader, &self->attr, self->cpu, 64 * KIB);
-	reader_start(reader);
 	if (count_accesses() < 0)
 		SKIP(return, "needs the model of the virtual board");
 
-	/* Other tasks may wake on that CPU, so take the quietest of a few spells. */
+	/* Other tasks may wake on that CPU and fill the ring, so wait for a quiet spell. */
 	for (int i = 0; i < 4 && accesses >= 200; i++) {
+		if (i)
+			reader_close(reader);
+		usleep(100000);
+		reader_open(_metadata, reader, &self->attr, self->cpu, 64 * KIB);
+		reader_start(reader);
 		accesses = count_accesses();
 		usleep(100000);
 		accesses = count_accesses() - accesses;
+		reader_catch_up(reader);
+		if (reader_gaps(reader))
+			accesses = LLONG_MAX;
 	}
 	EXPECT_LT(accesses, 200);
 
