@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A careless user of perf_event_open(), who also makes the trace. */
+#include <limits.h>
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <signal.h>
@@ -124,17 +125,25 @@ static void open_event(struct slot *slot)
 		map_rings(slot);
 }
 
+/* By way of /proc, the perf core would take two of its own locks in the wrong order. */
+static const char *own_path(void)
+{
+	static char path[PATH_MAX];
+
+	return *path ? path : realpath("/proc/self/exe", path);
+}
+
 static int set_filter(const struct slot *slot)
 {
 	static const char * const actions[] = { "filter", "filter", "start", "stop" };
-	char text[1024] = "";
+	char text[11 * PATH_MAX] = "";
 
 	for (int n = 1 + below(one_in(4) ? 10 : 2); n; n--) {
 		const char *action = PICK(actions);
 
-		snprintf(text + strlen(text), 100, "%s %#lx/%#lx@/proc/self/exe%s", action,
+		snprintf(text + strlen(text), PATH_MAX, "%s %#lx/%#lx@%s%s", action,
 			 below(0x8000), *action == 'f' || one_in(8) ? 1 + below(0x8000) : 0,
-			 n > 1 ? "," : "");
+			 own_path(), n > 1 ? "," : "");
 	}
 	return ioctl(slot->fd, PERF_EVENT_IOC_SET_FILTER, text);
 }

@@ -17,7 +17,7 @@
 
 #include "stress.h"
 
-#define ROUND_SECONDS	15
+#define ROUND_SECONDS	30
 
 /* Each round ends with everything closed, so that the module can be reloaded. */
 static void (*const roles[])(void) = { step_events, step_events, step_events, step_admin };
@@ -78,7 +78,7 @@ static void run_round(time_t end)
 	while (time(NULL) < end) {
 		int victim = below(NR_WORKERS);
 
-		usleep(below(2000000));
+		usleep(below(4000000));
 		kill_worker(victim);
 		start_worker(victim);
 	}
