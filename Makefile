@@ -9,7 +9,7 @@ BOARD	?= etr-per-core
 define usage
 On a board:
   make              the module and the tool, for the running kernel or KDIR=
-  make install      install both; takes DESTDIR= and PREFIX=
+  make install      install both, and the man page; takes DESTDIR= and PREFIX=
 
 For the vendor's kernel in KDIR=:
   make kernel-patch build/coretap.patch, which adds the driver to its source
@@ -27,7 +27,9 @@ On a Debian or Ubuntu host, fetching what they need:
   make docs         build/docs/index.html, the manual
   make module       build/KERNEL/coretap.ko; KERNEL= is one of $(kernels)
   make cli          build/host/coretap, which runs on this host as it is
-  make kselftest    build/kselftest, to copy to a board
+  make deb          build/deb: a DKMS package of the module, and the tool for arm64
+  make kselftest    build/kselftest, the kselftests for arm64
+  make kselftest-install  install those for a board; takes DESTDIR= and PREFIX=
   make shell        a prompt in the guest; takes BOARD= and KERNEL=
   make clean        remove build/; the cache of packages stays
 endef
@@ -84,10 +86,15 @@ native-tool:
 	@$(MAKE) -C user O=$(build)/native/tool \
 		$(if $(LLVM),CC='clang $(CROSS_COMPILE:%-=--target=%)',$(CROSS_COMPILE:%=CC=%gcc))
 
+# Kbuild skips depmod without a System.map, which a package of headers lacks.
 install: all
+	$(if $(word 2,$(DESTDIR)),$(error DESTDIR has a space in it, which kbuild cannot take))
 	@$(MAKE) -C $(KDIR) M=$(build)/native/module \
 		$(if $(DESTDIR),INSTALL_MOD_PATH=$(abspath $(DESTDIR))) modules_install
-	install -D $(build)/native/tool/coretap $(DESTDIR)$(PREFIX)/bin/coretap
+	$(if $(DESTDIR),,depmod -b $(INSTALL_MOD_PATH)/ \
+		$$(modinfo -F vermagic $(build)/native/module/coretap.ko | cut -d ' ' -f 1))
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" $(build)/native/tool/coretap
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/man/man1" user/coretap.1
 
 .PHONY: kernel-patch symbols
 kernel-patch:
@@ -104,12 +111,15 @@ symbols: native-module
 # On a host, from Debian's packages
 
 fetches := $(addprefix fetch-,tools guest source qemu qemu-new dt-schema opencsd-old \
-			      optimisers sphinx tf-a kbuild $(kernels:%=kernel-%) $(kernels:%=linux-%))
+			      guest-dkms optimisers sphinx tf-a kbuild \
+			      $(kernels:%=kernel-%) $(kernels:%=linux-%))
 modules := $(kernels:%=module-%)
 
 .PHONY: $(fetches) $(modules)
 $(fetches): fetch-%:
 	@$(fetch) $*
+
+fetch-guest-dkms: $(kernels:%=fetch-kernel-%)
 
 $(modules): module-%: fetch-kernel-% $(if $(LLVM),fetch-kbuild)
 	$(call link-tree,$(build)/$*,$(module_sources))
@@ -168,6 +178,14 @@ fault-module: fetch-kernel-$(KERNEL)
 guest: board cli-guest module \
        $(shell bash -c '. selftests/vm/lib.sh; needs_new_qemu "$(BOARD)" && echo board-new')
 
+.PHONY: deb kselftest-install
+deb: cli-guest
+	@$(enter) packaging/deb/build.sh $(build)/guest/coretap $(cache)/guest build/deb
+
+kselftest-install: kselftest
+	mkdir -p "$(DESTDIR)$(PREFIX)/libexec/coretap"
+	cp -R $(build)/kselftest "$(DESTDIR)$(PREFIX)/libexec/coretap"
+
 .PHONY: demo shell
 demo: guest kselftest
 	@echo "  BOOT    $(BOARD), Linux $(KERNEL)"
@@ -187,7 +205,7 @@ check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old cli-sanitized
 	@KERNEL=$(KERNEL) ADOPTED=$(adopted) $(enter) selftests/run/check.sh $@
 	$(if $(filter check-full,$@$(ONLY)$(adopted)),+@$(MAKE) check-debug)
 
-check-full: fetch-optimisers fetch-sphinx fetch-tf-a fetch-kbuild
+check-full: fetch-optimisers fetch-sphinx fetch-tf-a fetch-kbuild fetch-guest-dkms
 
 .PHONY: check-debug
 check-debug: module-debug board-new cli-guest kselftest

@@ -101,6 +101,8 @@ host_jobs()
 	[ "$target" != check-full ] || job optimisers program selftests/host/optimisers.sh
 	[ "$target" != check-full ] || job fvp program selftests/fvp/check.sh
 	[ "$target" != check-full ] || job docs program selftests/run/lint.sh docs
+	[ "$target" != check-full ] || job deb program selftests/package/deb.sh
+	[ "$target" != check-full ] || job checkout program selftests/package/checkout.sh
 	for test in selftests/{vm,run,host}/*_test.sh; do
 		name=${test#selftests/}
 		name=${name%_test.sh}

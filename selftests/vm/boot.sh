@@ -8,6 +8,8 @@
 #   --append WORDS   further kernel arguments
 #   --midr 0xHEX     the MIDR_EL1 of every CPU, in place of the board's
 #   --free-running   a host thread for each CPU, in place of counted time
+#   --no-model       leave the trace hardware out, which is faster
+#   --root DIR       the root file system (the cache's guest)
 #   --timeout S      give up after S seconds (300; none for a shell)
 #   --share DIR      make DIR writable in the guest, at the same path
 #   --log FILE       keep the kernel log in FILE
@@ -45,6 +47,8 @@ kernel=6.12
 append=
 midr=
 free_running=
+no_model=
+root=$cache/guest
 timeout=
 share=
 log=
@@ -55,7 +59,8 @@ parse_options()
 		case $1 in
 		--)		shift; break ;;
 		--free-running)	free_running=yes; shift; continue ;;
-		--board|--kernel|--append|--midr|--timeout|--share|--log)
+		--no-model)	no_model=yes; shift; continue ;;
+		--board|--kernel|--append|--midr|--root|--timeout|--share|--log)
 			(($# > 1)) || die "$1 needs a value"
 			printf -v "${1#--}" %s "$2"
 			;;
@@ -70,6 +75,7 @@ parse_options()
 	[[ $midr =~ ^(0x[0-9a-fA-F]{1,8})?$ ]] || die "--midr takes 32 bits as 0xHEX, not '$midr'"
 	[ -z "$share" ] || share=$(realpath -e "$share")
 	[ -d "$cache/guest" ] || die "there is no guest tree yet; run: fetch.sh guest"
+	[ -x "$root/usr/bin/busybox" ] || die "--root takes a tree with busybox, not '$root'"
 	[ -f "$cache/kernel-$kernel/Image" ] ||
 		die "there is no kernel $kernel yet; run: fetch.sh kernel-$kernel"
 }
@@ -78,7 +84,7 @@ parse_options()
 # mount points are made here.
 write_job()
 {
-	mkdir -p "$cache"/guest/{usr/lib/modules,"$top","$share"}
+	mkdir -p "$root"/{usr/lib/modules,"$top","$share"}
 	printf '%s\n' "$top" "$share" > "$rundir/mounts"
 	{
 		printf 'export %s=%q\n' TERM "${TERM:-linux}" HOME /run/home \
@@ -114,6 +120,7 @@ build_qemu_command()
 	local machine blacklist options image
 
 	machine=$("$top/selftests/board/machine.sh" "$board" "$rundir" "$midr")
+	[ -z "$no_model" ] || machine=$(sed '/^-plugin$/,+1d' <<< "$machine")
 	mapfile -t qemu <<< "$machine"
 	blacklist=$(IFS=,; echo "${slow_initcalls[*]}")
 	options=(console=ttyAMA0 loglevel=5 cryptomgr.notests "${fatal_options[@]}"
@@ -130,7 +137,7 @@ build_qemu_command()
 	# file from the host, and set off its timeouts and watchdogs.
 	[ -n "$free_running" ] || qemu+=(-icount "shift=0,sleep=on")
 
-	export_tree root "$cache/guest" readonly=on
+	export_tree root "$root" readonly=on
 	export_tree modules "$cache/kernel-$kernel/lib/modules" readonly=on
 	export_tree top "$top" readonly=on
 	export_tree run "$rundir"

@@ -5,6 +5,7 @@
 # usage: fetch.sh ITEM...
 #   tools         compilers, QEMU and linters for the build host
 #   guest         the arm64 root file system
+#   guest-dkms    another, with DKMS, a compiler and a kernel's headers
 #   kernel-X.Y    a kernel: Image, modules and a build tree
 #   source        the kselftest harness and checkpatch
 #   linux-X.Y     the whole source of a kernel
@@ -50,7 +51,7 @@ need_mmdebstrap()
 
 # bootstrap ARCH PACKAGE...: unpack a Debian tree here. No maintainer script
 # runs, which needs neither root nor an emulator, so the few links that those
-# scripts would make are made by hand.
+# scripts would make are made by hand. $hook sees the tree with its archives.
 bootstrap()
 {
 	local arch=$1 mirror
@@ -61,6 +62,7 @@ bootstrap()
 	mmdebstrap --verbose --mode=chrootless --variant=extract \
 		--skip=check/chrootless --architectures="$arch" \
 		--aptopt='Acquire::Retries "3"' --include="$*" \
+		${hook:+--extract-hook="$hook"} \
 		"$stable" "$PWD" ${mirror:+"$mirror"}
 	ln -sf mawk usr/bin/awk
 	echo 'root:x:0:0:root:/root:/bin/bash' > etc/passwd
@@ -77,6 +79,29 @@ fetch_tools()
 fetch_guest()
 {
 	bootstrap arm64 "${guest_packages[@]}"
+}
+
+# Its dpkg knows what is unpacked, and so checks what a new package depends on.
+# Of the kernel's modules it has only CoreSight's, or depmod would take minutes.
+fetch_guest_dkms()
+{
+	local kernel=$cache/kernel-$dkms_kernel headers hook
+
+	# shellcheck disable=SC2016 # mmdebstrap's shell expands it
+	hook='for deb in "$1"/var/cache/apt/archives/*.deb; do
+		dpkg-deb --field "$deb" && printf "Status: install ok installed\n\n"
+		: > "$1/var/lib/dpkg/info/$(dpkg-deb --field "$deb" Package).list"
+	done > "$1/var/lib/dpkg/status"'
+	bootstrap arm64 "${dkms_packages[@]}"
+
+	apt_use "${kernel_suite[$dkms_kernel]}"
+	headers=linux-headers-$(< "$kernel/release"):arm64
+	# shellcheck disable=SC2046 # one word a package
+	apt_unpack "$headers" $(apt_depends "$headers" '^linux-headers') \
+		"$(apt_depends "$headers" '^linux-kbuild'):arm64"
+	(cd "$kernel" && cp -r --parents usr/lib/modules/*/modules.{builtin*,order} \
+		usr/lib/modules/*/kernel/{drivers/hwtracing/coresight,fs/configfs} "$OLDPWD")
+	"$top/selftests/vm/enter.sh" depmod -b "$PWD" "$(< "$kernel/release")"
 }
 
 # Leaves Image, release, lib/modules and build, a tree for "make -C".
@@ -204,6 +229,9 @@ recipe()
 	case $1 in
 	tools)		echo "$stable ${tools_packages[*]}" ;;
 	guest)		echo "$stable ${guest_packages[*]}" ;;
+	guest-dkms)
+		echo "$stable ${dkms_packages[*]} $(< "$cache/kernel-$dkms_kernel/release")"
+		;;
 	source)		echo "$stable ${source_files[*]}" ;;
 	qemu|dt-schema)	echo "$stable" ;;
 	qemu-new)	echo "$stable-backports" ;;

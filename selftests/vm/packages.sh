@@ -40,6 +40,14 @@ guest_packages=(
 	busybox-static linux-perf
 )
 
+# For installing coretap's packages. The kernel is the quickest to compile against
+# of those that have CoreSight modules, and the compiler is the one that it names.
+dkms_kernel=6.1
+dkms_packages=(
+	"${base_packages[@]}"
+	busybox-static dkms gcc-12 libelf1t64 libopencsd1
+)
+
 # With those of their libraries that the tool tree lacks.
 optimiser_packages=(
 	autofdo bolt-19 libgflags2.2 libgoogle-glog0v6t64 libprotobuf32t64 libunwind8
