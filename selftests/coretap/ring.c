@@ -75,9 +75,11 @@ TEST_F(ring, a_late_timer_costs_a_counted_gap_and_no_more)
 
 TEST_F(ring, a_long_trace_is_whole_and_copied_only_if_it_must_be)
 {
-	struct reader *reader = begin(_metadata, self, self->in_place ? 1024 * KIB : SMALL_RING);
+	struct reader *reader;
 	__u64 bytes;
 
+	keep_the_cpu(_metadata);
+	reader = begin(_metadata, self, self->in_place ? 1024 * KIB : SMALL_RING);
 	keep_up(reader, self->in_place ? 2 * reader->size : 10 * reader->size);
 	EXPECT_EQ(end(_metadata, self), 0);
 	expect_copied(_metadata, self, 1);

@@ -6,6 +6,8 @@
 #ifndef RING_H
 #define RING_H
 
+#include <sched.h>
+
 #include "reader.h"
 
 /* Short batches are copied even where they need not be, so "in place" needs room. */
@@ -80,6 +82,12 @@ static int end(struct __test_metadata *_metadata, struct _test_data_ring *self)
 	counted = sink_read(self->sink, "stats/gaps") - self->gaps;
 	EXPECT_EQ(reader_gaps(&self->reader), counted);
 	return counted;
+}
+
+/* A short time slice is copied, and so is the start of the next. So have none. */
+static void keep_the_cpu(struct __test_metadata *_metadata)
+{
+	ASSERT_EQ(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 1 }), 0);
 }
 
 /* Where the sink writes in place, less than @percent was copied; elsewhere, all. */
