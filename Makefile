@@ -205,7 +205,7 @@ check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old cli-sanitized
 	@KERNEL=$(KERNEL) ADOPTED=$(adopted) $(enter) selftests/run/check.sh $@
 	$(if $(filter check-full,$@$(ONLY)$(adopted)),+@$(MAKE) check-debug)
 
-check-full: fetch-optimisers fetch-sphinx fetch-tf-a fetch-kbuild fetch-guest-dkms
+check-full: fetch-optimisers fetch-sphinx fetch-tf-a fetch-kbuild fetch-guest-dkms fetch-linux-6.1
 
 .PHONY: check-debug
 check-debug: module-debug board-new cli-guest kselftest

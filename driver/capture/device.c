@@ -66,8 +66,8 @@ static struct ctap_device *device_build(const struct ctap_device *bare)
 		ctap_firmware_read_node(comp->dev, &comp->node);
 
 	err = type->setup ? type->setup(comp) : 0;
-	if (!err && !comp->node.nr_outputs && (type->kind == CTAP_ETM || type->kind == CTAP_FUNNEL ||
-					       type->kind == CTAP_REPLICATOR))
+	if (!err && !comp->node.nr_outputs &&
+	    (type->kind == CTAP_ETM || type->kind == CTAP_FUNNEL || type->kind == CTAP_REPLICATOR))
 		dev_warn(comp->dev, "is dangling: firmware connects it to nothing\n");
 	return err ? ERR_PTR(err) : comp;
 }

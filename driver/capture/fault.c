@@ -22,9 +22,11 @@ const char *ctap_device_strerror(int err)
 	case -ENXIO:
 		return "is not implemented by its CPU";
 	case -EPERM:
-		return "is owned by a higher exception level; firmware or the hypervisor must give it up";
+		return "is owned by a higher exception level; "
+		       "firmware or the hypervisor must give it up";
 	case -EADDRNOTAVAIL:
-		return "cannot reach its buffer while KPTI unmaps the kernel; boot with kpti=0 if that is safe";
+		return "cannot reach its buffer while KPTI unmaps the kernel; "
+		       "boot with kpti=0 if that is safe";
 	case -ENOTRECOVERABLE:
 		return "can corrupt memory on this revision of the core (erratum 1902691)";
 	default:

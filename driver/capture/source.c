@@ -15,13 +15,13 @@ static void read_architecture(void *is_ete)
 /* ACPI has one ID for both. A TRBE takes the first port that firmware leaves free. */
 static void setup_system_registers(struct ctap_device *comp)
 {
+	const void *trbe = ctap_core_sink_id(comp->index);
 	bool is_ete = comp->type == &ctap_ete_type;
 	unsigned int port = 0;
 
 	smp_call_function_single(comp->index, read_architecture, &is_ete, true);
 	comp->type = is_ete ? &ctap_ete_type : &ctap_etm_type;
-	while (is_ete &&
-	       ctap_node_add_output(&comp->node, ctap_core_sink_id(comp->index), port, 0) == -EEXIST)
+	while (is_ete && ctap_node_add_output(&comp->node, trbe, port, 0) == -EEXIST)
 		port++;
 }
 

@@ -11,9 +11,9 @@
 #include <linux/sched.h>
 #include <linux/sysfs.h>
 
-#define HOLDS(condition)	_Static_assert(condition, "")
+#define HOLDS(condition)	extern char holds[(condition) ? 1 : -1]
 #define EXISTS(name)		HOLDS(sizeof(typeof(name) *))
-#define HAS(type, member)	EXISTS(((type *)0)->member)
+#define HAS(type, member)	HOLDS(offsetof(type, member) < sizeof(type))
 
 struct amba_driver amba;
 struct platform_driver platform;

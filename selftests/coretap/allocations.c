@@ -35,13 +35,17 @@ static unsigned long kernel_start(void)
 	return read_line("/proc/kallsyms", line, sizeof(line)) ? strtoul(line, NULL, 16) : 0;
 }
 
-FIXTURE(each) {
+struct trial {
 	struct perf_event_attr attr;
 	char sink[NAME_SIZE];
 	size_t ring_size;
 	int protection;
 	pid_t pid;
 	int cpu;
+};
+
+FIXTURE(each) {
+	struct trial trial;
 };
 
 FIXTURE_SETUP(each)
@@ -55,12 +59,12 @@ FIXTURE_SETUP(each)
 	ASSERT_TRUE(write_number(DEBUGFS "fail_page_alloc/min-order", 0));
 	ASSERT_TRUE(write_number(DEBUGFS "fail_page_alloc/ignore-gfp-highmem", 0));
 
-	self->attr = user_trace(_metadata);
-	self->ring_size = 256 * KIB;
-	self->protection = PROT_READ | PROT_WRITE;
-	self->cpu = THIS_THREAD;
+	self->trial.attr = user_trace(_metadata);
+	self->trial.ring_size = 256 * KIB;
+	self->trial.protection = PROT_READ | PROT_WRITE;
+	self->trial.cpu = THIS_THREAD;
 	move_to(0);
-	ASSERT_TRUE(find_sink(0, self->sink));
+	ASSERT_TRUE(find_sink(0, self->trial.sink));
 }
 
 FIXTURE_TEARDOWN(each)
@@ -68,9 +72,9 @@ FIXTURE_TEARDOWN(each)
 }
 
 /* An attempt returns 0 or an errno, and undoes whatever it has done. */
-typedef int (*attempt_fn)(FIXTURE_DATA(each) *self);
+typedef int (*attempt_fn)(struct trial *trial);
 
-static void fail_each(struct __test_metadata *_metadata, FIXTURE_DATA(each) *self,
+static void fail_each(struct __test_metadata *_metadata, struct trial *trial,
 		      attempt_fn attempt)
 {
 	int nth, refused = 0, err;
@@ -79,7 +83,7 @@ static void fail_each(struct __test_metadata *_metadata, FIXTURE_DATA(each) *sel
 		long long left;
 
 		ASSERT_TRUE(write_number("/proc/self/fail-nth", nth));
-		err = attempt(self);
+		err = attempt(trial);
 		left = read_number("/proc/self/fail-nth");
 		ASSERT_TRUE(write_number("/proc/self/fail-nth", 0));
 		if (left)
@@ -96,10 +100,10 @@ static void fail_each(struct __test_metadata *_metadata, FIXTURE_DATA(each) *sel
 }
 
 /* An attempt that gets its ring must get trace too, whatever it had to do without. */
-static int record(FIXTURE_DATA(each) *self)
+static int record(struct trial *trial)
 {
 	size_t offset = getpagesize() + DATA_SIZE;
-	int fd = open_event(&self->attr, self->pid, self->cpu), err;
+	int fd = open_event(&trial->attr, trial->pid, trial->cpu), err;
 	struct perf_event_mmap_page *header;
 	void *aux;
 
@@ -108,15 +112,15 @@ static int record(FIXTURE_DATA(each) *self)
 
 	header = mmap(NULL, offset, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	header->aux_offset = offset;
-	header->aux_size = self->ring_size;
-	aux = mmap(NULL, self->ring_size, self->protection, MAP_SHARED, fd, offset);
+	header->aux_size = trial->ring_size;
+	aux = mmap(NULL, trial->ring_size, trial->protection, MAP_SHARED, fd, offset);
 	err = aux == MAP_FAILED ? errno : 0;
 	if (!err) {
 		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
 		emit(4 * KIB);
 		ioctl(fd, PERF_EVENT_IOC_DISABLE, 0);
 		err = header->aux_head < 4 * KIB ? ENODATA : 0;
-		munmap(aux, self->ring_size);
+		munmap(aux, trial->ring_size);
 	}
 	munmap(header, offset);
 	close(fd);
@@ -125,63 +129,63 @@ static int record(FIXTURE_DATA(each) *self)
 
 TEST_F_TIMEOUT(each, of_a_thread_event, PATIENCE_S)
 {
-	fail_each(_metadata, self, record);
+	fail_each(_metadata, &self->trial, record);
 }
 
 TEST_F_TIMEOUT(each, of_a_cpu_snapshot, PATIENCE_S)
 {
-	self->pid = -1;
-	self->cpu = 0;
-	self->protection = PROT_READ;
-	fail_each(_metadata, self, record);
+	self->trial.pid = -1;
+	self->trial.cpu = 0;
+	self->trial.protection = PROT_READ;
+	fail_each(_metadata, &self->trial, record);
 }
 
-static int record_scattered(FIXTURE_DATA(each) *self)
+static int record_scattered(struct trial *trial)
 {
 	char path[PATH_MAX];
 	int fd, err;
 
-	snprintf(path, sizeof(path), DEVICES "/%s/buf_mode_preferred", self->sink);
+	snprintf(path, sizeof(path), DEVICES "/%s/buf_mode_preferred", trial->sink);
 	fd = open(path, O_WRONLY);
 	dprintf(fd, "tmc-sg");
-	err = record(self);
+	err = record(trial);
 	dprintf(fd, "auto");
 	close(fd);
 	return err;
 }
 
-static int dump(FIXTURE_DATA(each) *self)
+static int dump(struct trial *trial)
 {
 	const char *source = PMU "/cpu0/enable_source";
 	char path[PATH_MAX];
 	int fd = -1, err;
 
-	snprintf(path, sizeof(path), DEVICES "/%s/enable_sink", self->sink);
+	snprintf(path, sizeof(path), DEVICES "/%s/enable_sink", trial->sink);
 	if (!write_number(path, 1))
 		return errno;
 
-	snprintf(path, sizeof(path), "/dev/%s", self->sink);
+	snprintf(path, sizeof(path), "/dev/%s", trial->sink);
 	if (write_number(source, 1))
 		fd = open(path, O_RDONLY);
 	err = fd < 0 ? errno : close(fd);
 	write_number(source, 0);
-	sink_write(self->sink, "enable_sink", 0);
+	sink_write(trial->sink, "enable_sink", 0);
 	return err;
 }
 
 /* These take an allocation for each page. */
 TEST_F_TIMEOUT(each, of_a_small_buffer, PATIENCE_S)
 {
-	long long size = sink_read(self->sink, "buffer_size");
+	long long size = sink_read(self->trial.sink, "buffer_size");
 
-	sink_write(self->sink, "buffer_size", 4 * getpagesize());
-	self->cpu = 0;
-	fail_each(_metadata, self, record_scattered);
-	fail_each(_metadata, self, dump);
-	sink_write(self->sink, "buffer_size", size);
+	sink_write(self->trial.sink, "buffer_size", 4 * getpagesize());
+	self->trial.cpu = 0;
+	fail_each(_metadata, &self->trial, record_scattered);
+	fail_each(_metadata, &self->trial, dump);
+	sink_write(self->trial.sink, "buffer_size", size);
 }
 
-static int load(FIXTURE_DATA(each) *self __attribute__((unused)))
+static int load(struct trial *trial __attribute__((unused)))
 {
 	int fd = open(getenv("CORETAP_KO"), O_RDONLY), err;
 
@@ -199,10 +203,10 @@ TEST_F_TIMEOUT(each, of_loading, PATIENCE_S)
 	if (!getenv("CORETAP_KO"))
 		SKIP(return, "needs CORETAP_KO");
 	ASSERT_TRUE(tune("stacktrace-depth", NEAR_FRAMES));
-	fail_each(_metadata, self, load);
+	fail_each(_metadata, &self->trial, load);
 
-	self->attr = user_trace(_metadata);
-	EXPECT_EQ(record(self), 0);
+	self->trial.attr = user_trace(_metadata);
+	EXPECT_EQ(record(&self->trial), 0);
 }
 
 TEST_HARNESS_MAIN

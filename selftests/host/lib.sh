@@ -2,8 +2,9 @@
 # shellcheck shell=bash disable=SC2034
 # Shared by the host tests of the tool, which is $CORETAP.
 #
-# A test file defines a function a case and ends with "run_cases CASE...". Each
-# runs under errexit, in an empty directory that is also its home.
+# A test file defines a function a case and ends with "run_cases CASE...", where
+# a case is a function's name and any arguments. Each runs under errexit, in an
+# empty directory that is also its home.
 
 set -u -o pipefail
 export LC_ALL=C
@@ -79,7 +80,7 @@ forge()
 
 run_cases()
 {
-	local name scratch
+	local name scratch words
 
 	scratch=$(mktemp -d) || exit
 	# shellcheck disable=SC2064 # the variable is gone by then
@@ -89,8 +90,9 @@ run_cases()
 	ktap_set_plan $#
 
 	for name; do
-		mkdir "$scratch/$name"
-		(set -e; cd "$scratch/$name"; HOME=$PWD; "$name") &> "$scratch/log"
+		read -r -a words <<< "$name"
+		mkdir "$scratch/${name// /-}"
+		(set -e; cd "$scratch/${name// /-}"; HOME=$PWD; "${words[@]}") &> "$scratch/log"
 		case $? in
 		0)
 			ktap_test_pass "$name"

@@ -98,11 +98,14 @@ host_jobs()
 {
 	local test name
 
-	[ "$target" != check-full ] || job optimisers program selftests/host/optimisers.sh
-	[ "$target" != check-full ] || job fvp program selftests/fvp/check.sh
-	[ "$target" != check-full ] || job docs program selftests/run/lint.sh docs
-	[ "$target" != check-full ] || job deb program selftests/package/deb.sh
-	[ "$target" != check-full ] || job checkout program selftests/package/checkout.sh
+	if [ "$target" = check-full ]; then
+		for name in deb vendor checkout; do
+			job $name program selftests/package/$name.sh
+		done
+		job optimisers program selftests/host/optimisers.sh
+		job fvp program selftests/fvp/check.sh
+		job docs program selftests/run/lint.sh docs
+	fi
 	for test in selftests/{vm,run,host}/*_test.sh; do
 		name=${test#selftests/}
 		name=${name%_test.sh}
@@ -115,9 +118,7 @@ host_jobs()
 	PATH=$top/build/host:$PATH job silicon program build/kselftest/coretap/silicon.sh
 	job fuzz program python3 -B selftests/host/fuzz.py build/sanitized/coretap build/fuzz
 	job board program make -s -C selftests/board O="$top/build/board" check
-	if [ -d selftests/unit ]; then
-		job unit program make -s -C selftests/unit O="$top/build/unit" check
-	fi
+	job unit program make -s -C selftests/unit O="$top/build/unit" check
 }
 
 lint_jobs()

@@ -18,5 +18,6 @@ if [ "$1" != all ]; then
 	done
 fi
 
-[ -d /sys/module/coretap ] || insmod "$CORETAP_KO"
+# Without CORETAP_KO, the driver is one of the kernel's own.
+[[ -d /sys/module/coretap || -z $CORETAP_KO ]] || insmod "$CORETAP_KO"
 exec "${0%/*}/../../build/kselftest/run_kselftest.sh" "${options[@]}"

@@ -63,7 +63,7 @@ bool reload_module(void)
 
 static void write_setting(void)
 {
-	size_t i = below(sizeof(settings) / sizeof(settings[0]));
+	size_t i = below(ARRAY_SIZE(settings));
 	char pattern[128];
 
 	/* Captures without perf need several steps to come about. */

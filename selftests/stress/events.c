@@ -141,9 +141,9 @@ static int set_filter(const struct slot *slot)
 	for (int n = 1 + below(one_in(4) ? 10 : 2); n; n--) {
 		const char *action = PICK(actions);
 
-		snprintf(text + strlen(text), PATH_MAX, "%s %#lx/%#lx@%s%s", action,
-			 below(0x8000), *action == 'f' || one_in(8) ? 1 + below(0x8000) : 0,
-			 own_path(), n > 1 ? "," : "");
+		sprintf(text + strlen(text), "%s %#lx/%#lx@%s%s", action,
+			below(0x8000), *action == 'f' || one_in(8) ? 1 + below(0x8000) : 0,
+			own_path(), n > 1 ? "," : "");
 	}
 	return ioctl(slot->fd, PERF_EVENT_IOC_SET_FILTER, text);
 }

@@ -21,7 +21,7 @@
 
 /* Each round ends with everything closed, so that the module can be reloaded. */
 static void (*const roles[])(void) = { step_events, step_events, step_events, step_admin };
-#define NR_WORKERS	(int)(sizeof(roles) / sizeof(roles[0]))
+#define NR_WORKERS	((int)ARRAY_SIZE(roles))
 
 static pid_t workers[NR_WORKERS];
 atomic_long *deeds;

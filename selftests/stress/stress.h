@@ -9,7 +9,8 @@
 #define PMU		"/sys/bus/event_source/devices/cs_etm"
 #define DEVICES		"/sys/bus/coresight/devices"
 
-#define PICK(array)	((array)[below(sizeof(array) / sizeof((array)[0]))])
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define PICK(array)		((array)[below(ARRAY_SIZE(array))])
 
 /* Only what succeeded is counted, to show that the stress got past the checks. */
 enum deed { OPENS, RINGS, IOCTLS, FORKS, KILLS, HOTPLUGS, WRITES, DUMPS, RELOADS, NR_DEEDS };

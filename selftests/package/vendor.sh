@@ -1,0 +1,79 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What a vendor does with it: Clang, a symbol list, and a patch to the kernel.
+
+# shellcheck source=selftests/vm/lib.sh
+. "$(dirname "$0")/../vm/lib.sh"
+# shellcheck source=selftests/vm/packages.sh
+. "$top/selftests/vm/packages.sh"
+# shellcheck source=selftests/host/lib.sh
+. "$top/selftests/host/lib.sh"
+
+original=$cache/linux-6.1
+patched=$cache/linux-6.1-patched
+
+# clang_builds_it KERNEL
+clang_builds_it()
+{
+	cp -r "$top"/{Kbuild,driver,uapi} .
+	"$top/selftests/vm/kbuild.sh" LLVM=1 -s -C "$cache/kernel-$1/build" M="$PWD" \
+		CONFIG_DEBUG_INFO_BTF_MODULES= W=1 KCFLAGS=-Werror modules 2> err
+	same "$(grep -v '^ \|compiler differs' err)" ""
+	readelf -p .comment coretap.ko > out
+	says out clang
+}
+
+the_symbol_list_has_what_the_module_asks_for()
+{
+	local module=$top/build/6.12/coretap.ko
+
+	NM=aarch64-linux-gnu-nm "$top/packaging/symbols.sh" "$module" > list
+	same "$(head -n 1 list)" '[abi_symbol_list]'
+	says list '^  perf_pmu_register$'
+	same "$(sed -n 's/^  //p' list)" \
+	     "$(modprobe --dump-modversions "$module" | cut -f 2 | LC_ALL=C sort)"
+}
+
+an_old_kernel_gets_one_error()
+{
+	cp -r "$top"/{Kbuild,driver,uapi} .
+	"$top/selftests/vm/kbuild.sh" -s -k -C "$cache/kernel-5.10/build" M="$PWD" \
+		VERSION=4 PATCHLEVEL=14 modules 2> err && stop 1 "it was built"
+	same "$(grep -c 'coretap needs Linux 4.19.108 or later' err)" 1
+	same "$(grep -c 'error:' err)" 0
+}
+
+a_tree_that_is_no_kernel_is_refused()
+{
+	"$top/packaging/kernel-patch.sh" "$PWD" 2> err && stop 1 "it was accepted"
+	says err 'is not the source of Linux'
+}
+
+# The links keep the files' times, so that a later run rebuilds only the driver.
+the_patch_applies()
+{
+	make -s -C "$top" kernel-patch KDIR="$original"
+	rm -rf "$patched"
+	cp -al "$original" "$patched"
+	patch -d "$patched" -p 1 --fuzz 0 < "$top/build/coretap.patch"
+}
+
+# the_patched_kernel_traces y|m
+the_patched_kernel_traces()
+{
+	echo "CONFIG_CORETAP=$1" > fragment
+	LLVM=1 "$top/selftests/vm/build-kernel.sh" patched "$patched" fragment &> out
+	same "$(grep -A 3 'coretap.*warning' out)" ""
+	"$top/selftests/vm/boot.sh" --board mixed --kernel patched -- \
+		"$top/selftests/run/guest.sh" CORETAP_KO= module.sh calls.sh > out
+	says out '^ok 2 '
+	same "$(grep 'not ok' out)" ""
+}
+
+cases=()
+for kernel in "${!kernel_suite[@]}"; do
+	cases+=("clang_builds_it $kernel")
+done
+run_cases "${cases[@]}" the_symbol_list_has_what_the_module_asks_for \
+	an_old_kernel_gets_one_error a_tree_that_is_no_kernel_is_refused \
+	the_patch_applies "the_patched_kernel_traces "{y,m}
