@@ -27,12 +27,17 @@ static bool tune(const char *file, unsigned long value)
 	return done;
 }
 
-/* Modules lie in the 2 GiB below this, and coretap is taken to be the only one. */
-static unsigned long kernel_start(void)
+/* Finds the address of a kernel symbol, and that of the next one. */
+static bool find_symbol(const char *wanted, unsigned long *start, unsigned long *end)
 {
-	char line[128];
+	FILE *list = fopen("/proc/kallsyms", "r");
+	char name[512];
 
-	return read_line("/proc/kallsyms", line, sizeof(line)) ? strtoul(line, NULL, 16) : 0;
+	*start = 0;
+	while (list && fscanf(list, "%lx %*c %511s%*[^\n]", end, name) == 2 && !*start)
+		if (!strcmp(name, wanted))
+			*start = *end;
+	return list && !fclose(list) && *start;
 }
 
 struct trial {
@@ -50,12 +55,19 @@ FIXTURE(each) {
 
 FIXTURE_SETUP(each)
 {
-	unsigned long start = kernel_start();
+	unsigned long start, end;
 
 	if (!tune("stacktrace-depth", ALL_FRAMES))
 		SKIP(return, "needs a kernel with fault injection and its stack filter");
 	ASSERT_TRUE(tune("verbose", 0) && tune("ignore-gfp-wait", 0));
+
+	/* Modules lie in the 2 GiB below the kernel, and coretap is taken to be the only one. */
+	ASSERT_TRUE(find_symbol("_stext", &start, &end));
 	ASSERT_TRUE(tune("require-start", start - (2UL << 30)) && tune("require-end", start));
+	/* When it fails, this unregisters a lockdep key that it has not yet registered. */
+	ASSERT_TRUE(find_symbol("bus_register", &start, &end));
+	ASSERT_TRUE(tune("reject-start", start) && tune("reject-end", end));
+
 	ASSERT_TRUE(write_number(DEBUGFS "fail_page_alloc/min-order", 0));
 	ASSERT_TRUE(write_number(DEBUGFS "fail_page_alloc/ignore-gfp-highmem", 0));
 

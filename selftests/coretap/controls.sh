@@ -213,7 +213,7 @@ events_pause_and_resume()
 
 	load_coretap
 	if ! coretap record --per-thread "${events[@]}" -- "$steps" tick=1000000 2> told; then
-		expect_match 'needs a kernel and a driver that have AUX pause' told
+		expect_match 'that have AUX pause|cannot pause or resume trace; it needs 6.13' told
 		skip "this kernel has no AUX pause"
 	fi
 	calls=$(coretap_calls perf.data)
@@ -261,9 +261,11 @@ stock_perf_filters()
 	expect_functions tock
 }
 
+# Stock perf needs an unbroken run, so the program must not wait for its own pages.
 stock_perf_takes_a_snapshot()
 {
-	stock_record -e cs_etm//u -Se -m 16,8 -- "$steps" tock=50 tick=200000 tock=70
+	cp "$steps" .
+	stock_record -e cs_etm//u -Se -m 16,8 -- ./steps tock=50 tick=200000 tock=70
 	report
 	expect_equal "calls of tock()" "$(reported_calls tock)" 70
 	expect_equal gaps "$(reported gaps)" 0

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 
 #include <coretap.h>
 #include <kselftest_harness.h>
@@ -21,6 +22,13 @@
 static inline int open_event(struct perf_event_attr *attr, pid_t pid, int cpu)
 {
 	return syscall(SYS_perf_event_open, attr, pid, cpu, -1, 0);
+}
+
+static inline bool kernel_before(const char *release)
+{
+	struct utsname name;
+
+	return uname(&name) || strverscmp(name.release, release) < 0;
 }
 
 static inline bool read_line(const char *path, char *line, int size)

@@ -16,7 +16,9 @@ use_sink()
 		sink=${sinks[cpu]}
 		[[ $sink != @($pattern) ]] || break
 	done
-	if [ -e "$devices/$sink/in_place" ]; then
+	if [ "$1" = in-place ] && kernel_before 5.2; then
+		skip "this kernel's rings are too scattered to write in place"
+	elif [ -e "$devices/$sink/in_place" ]; then
 		[ "$1" != copied ] || tune in_place 0
 	elif [ "$1" = in-place ]; then
 		skip "$sink cannot write into a ring"

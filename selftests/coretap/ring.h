@@ -46,6 +46,8 @@ FIXTURE_SETUP(ring)
 		SKIP(return, "needs a sink for each CPU");
 	if (getpagesize() > 4 * KIB)
 		SKIP(return, "needs 4 KiB pages, for small rings");
+	if (variant->in_place && sink_read(self->sink, "in_place") >= 0 && kernel_before("5.2"))
+		SKIP(return, "this kernel's rings are too scattered to write in place");
 	move_to(cpu);
 
 	for (size_t i = 0; i < ARRAY_SIZE(knobs); i++)

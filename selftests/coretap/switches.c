@@ -2,7 +2,6 @@
 /* What a context switch and an idle CPU cost, and that a pause outlasts a switch. */
 #include <stddef.h>
 #include <sys/resource.h>
-#include <sys/utsname.h>
 
 #include "reader.h"
 
@@ -158,13 +157,6 @@ static void set_aux_action(struct perf_event_attr *attr, __u32 action)
 	       &action, sizeof(action));
 }
 
-static bool kernel_has_aux_pause(void)
-{
-	struct utsname name;
-
-	return !uname(&name) && strverscmp(name.release, "6.13") >= 0;
-}
-
 /* Takes the action once, on a page fault. */
 static void act(struct __test_metadata *_metadata, struct reader *reader, __u32 action)
 {
@@ -209,7 +201,7 @@ TEST_F(cpu, a_pause_holds_until_it_is_resumed)
 	struct reader *reader = &self->reader;
 
 	set_aux_action(&self->attr, START_PAUSED);
-	if (!kernel_has_aux_pause() && try_open(&self->attr, 0, -1))
+	if (kernel_before("6.13") && try_open(&self->attr, 0, -1))
 		SKIP(return, "AUX pause came with Linux 6.13");
 
 	reader_open(_metadata, reader, &self->attr, THIS_THREAD, 256 * KIB);

@@ -17,8 +17,7 @@ clang_builds_it()
 {
 	cp -r "$top"/{Kbuild,driver,uapi} .
 	"$top/selftests/vm/kbuild.sh" LLVM=1 -s -C "$cache/kernel-$1/build" M="$PWD" \
-		CONFIG_DEBUG_INFO_BTF_MODULES= W=1 KCFLAGS=-Werror modules 2> err
-	same "$(grep -v '^ \|compiler differs' err)" ""
+		CONFIG_DEBUG_INFO_BTF_MODULES= W=1 KCFLAGS=-Werror modules 2> err || stop 1 "$(head err)"
 	readelf -p .comment coretap.ko > out
 	says out clang
 }
@@ -55,17 +54,19 @@ the_patch_applies()
 	make -s -C "$top" kernel-patch KDIR="$original"
 	rm -rf "$patched"
 	cp -al "$original" "$patched"
-	patch -d "$patched" -p 1 --fuzz 0 < "$top/build/coretap.patch"
+	"$cache/kbuild/usr/bin/patch" -d "$patched" -p 1 --fuzz 0 < "$top/build/coretap.patch"
 }
 
 # the_patched_kernel_traces y|m
 the_patched_kernel_traces()
 {
 	echo "CONFIG_CORETAP=$1" > fragment
-	LLVM=1 "$top/selftests/vm/build-kernel.sh" patched "$patched" fragment &> out
+	LLVM=1 "$top/selftests/vm/build-kernel.sh" patched "$patched" fragment &> out ||
+		stop 1 "$(tail out)"
 	same "$(grep -A 3 'coretap.*warning' out)" ""
 	"$top/selftests/vm/boot.sh" --board mixed --kernel patched -- \
-		"$top/selftests/run/guest.sh" CORETAP_KO= module.sh calls.sh > out
+		"$top/selftests/run/guest.sh" CORETAP_KO= module.sh calls.sh > out ||
+		stop 1 "$(tail -n 40 out)"
 	says out '^ok 2 '
 	same "$(grep 'not ok' out)" ""
 }

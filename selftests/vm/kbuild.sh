@@ -16,7 +16,11 @@ extra=$cache/kbuild/usr
 export PATH=$PATH:/usr/lib/llvm-$llvm/bin:$extra/lib/llvm-$llvm/bin:$extra/bin
 export BISON_PKGDATADIR=$extra/share/bison M4=$extra/bin/m4
 
-# Debian's build trees name a compiler of their own, unless it is overridden.
-compiler=aarch64-linux-gnu-gcc
-[[ " $* " != *" LLVM=1 "* ]] || compiler=clang
-exec make ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- CC=$compiler "$@"
+# Debian's build trees name a compiler of their own, and are configured for gcc.
+# LLVM's objdump would need libcurl, and all of its libraries.
+tools=(CC=aarch64-linux-gnu-gcc)
+[[ " $* " != *" LLVM=1 "* ]] ||
+	tools=(CC=clang OBJDUMP=aarch64-linux-gnu-objdump LLVM_IAS=1 CONFIG_CC_IS_CLANG=y
+	       CONFIG_CC_{IS_GCC,HAS_MIN_FUNCTION_ALIGNMENT,IMPLICIT_FALLTHROUGH}=
+	       CONFIG_{CC_NO_STRINGOP_OVERFLOW,UBSAN_BOUNDS_STRICT}= CONFIG_GCC_VERSION=0)
+exec make ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu- "${tools[@]}" "$@"
