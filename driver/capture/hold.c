@@ -80,6 +80,8 @@ static void release_call(void *data)
 {
 	struct ctap_device *comp = data;
 
+	/* A CPU that is coming back takes calls before its hotplug callback has run. */
+	ctap_cpu_distrust_if_dying();
 	if (comp->acquired && !device_acquire(comp) && comp->type->release)
 		comp->type->release(comp);
 }

@@ -152,7 +152,9 @@ static int parse_strobe(const u32 *values, struct ctap_etm_config *config)
 
 	if (id && id != autofdo_id())
 		return invalid("no configuration has the ID %#x", id);
-	if (preset && (!id || preset >= ARRAY_SIZE(autofdo_periods)))
+	if (preset && !id)
+		return invalid("preset %u needs a configuration, such as autofdo", preset);
+	if (preset >= ARRAY_SIZE(autofdo_periods))
 		return invalid("preset %u is not one of autofdo's, which are 1 to %zu",
 			       preset, ARRAY_SIZE(autofdo_periods) - 1);
 

@@ -40,6 +40,15 @@ static bool find_symbol(const char *wanted, unsigned long *start, unsigned long 
 	return list && !fclose(list) && *start;
 }
 
+/* Fails nothing under this function of the kernel, in place of the last one named. */
+static void spare(const char *function)
+{
+	unsigned long start, end;
+
+	if (find_symbol(function, &start, &end) && tune("reject-start", start))
+		tune("reject-end", end);
+}
+
 struct trial {
 	struct perf_event_attr attr;
 	char sink[NAME_SIZE];
@@ -64,9 +73,8 @@ FIXTURE_SETUP(each)
 	/* Modules lie in the 2 GiB below the kernel, and coretap is taken to be the only one. */
 	ASSERT_TRUE(find_symbol("_stext", &start, &end));
 	ASSERT_TRUE(tune("require-start", start - (2UL << 30)) && tune("require-end", start));
-	/* When it fails, this unregisters a lockdep key that it has not yet registered. */
-	ASSERT_TRUE(find_symbol("bus_register", &start, &end));
-	ASSERT_TRUE(tune("reject-start", start) && tune("reject-end", end));
+	/* DMA debugging would give up for good. */
+	spare("add_dma_entry");
 
 	ASSERT_TRUE(write_number(DEBUGFS "fail_page_alloc/min-order", 0));
 	ASSERT_TRUE(write_number(DEBUGFS "fail_page_alloc/ignore-gfp-highmem", 0));
@@ -215,6 +223,8 @@ TEST_F_TIMEOUT(each, of_loading, PATIENCE_S)
 	if (!getenv("CORETAP_KO"))
 		SKIP(return, "needs CORETAP_KO");
 	ASSERT_TRUE(tune("stacktrace-depth", NEAR_FRAMES));
+	/* When that fails, it unregisters a lockdep key that it has yet to register. */
+	spare("bus_register");
 	fail_each(_metadata, &self->trial, load);
 
 	self->trial.attr = user_trace(_metadata);
