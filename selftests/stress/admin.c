@@ -2,6 +2,7 @@
 /* What root can do meanwhile: hotplug, sysfs, unbinding and unloading. */
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,6 +36,17 @@ bool write_text(const char *path, const char *text)
 	return done;
 }
 
+void write_all(const char *pattern, const char *text)
+{
+	glob_t files;
+
+	if (glob(pattern, 0, NULL, &files))
+		return;
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		write_text(files.gl_pathv[i], text);
+	globfree(&files);
+}
+
 bool set_online(int cpu, bool online)
 {
 	char path[64];
@@ -66,21 +78,28 @@ static void write_setting(void)
 	size_t i = below(ARRAY_SIZE(settings));
 	char pattern[128];
 
-	/* Captures without perf need several steps to come about. */
-	if (one_in(3))
-		i = below(2);
 	snprintf(pattern, sizeof(pattern), DEVICES "/*/%s", settings[i].file);
 	count(WRITES, write_text(pick_path(pattern), PICK(settings[i].values)));
 }
 
+/* A dump needs several steps, which chance alone would seldom put in order. */
 static void read_dump(void)
 {
-	int fd = open(pick_path("/dev/{tmc_*,trbe*}"), O_RDONLY);
-	char bytes[4096];
+	char *source = strdup(pick_path(DEVICES "/*/enable_source")), bytes[4096];
+	bool prepare = one_in(2);
+	int fd;
 
+	if (prepare) {
+		write_all(DEVICES "/*/enable_sink", "1");
+		write_text(source, "1");
+	}
+	fd = open(pick_path("/dev/{tmc_*,trbe*}"), O_RDONLY);
 	lseek(fd, below(2) * below(65536), SEEK_SET);
 	count(DUMPS, read(fd, bytes, sizeof(bytes)) > 0);
 	close(fd);
+	if (prepare)
+		write_text(source, "0");
+	free(source);
 }
 
 /* The driver offers no unbind file, so this is to fail. */
@@ -100,9 +119,9 @@ void step_admin(void)
 {
 	long choice = below(100);
 
-	if (choice < 50)
+	if (choice < 45)
 		write_setting();
-	else if (choice < 70)
+	else if (choice < 60)
 		read_number(pick_path(DEVICES "/*/{,mgmt/,stats/,connections/}*"));
 	else if (choice < 80)
 		read_dump();

@@ -90,13 +90,7 @@ static void run_round(time_t end)
 static void force_reload(void)
 {
 	for (int try = 0; try < 300; try++) {
-		glob_t sources;
-
-		if (!glob(DEVICES "/*/enable_source", 0, NULL, &sources)) {
-			for (size_t i = 0; i < sources.gl_pathc; i++)
-				write_text(sources.gl_pathv[i], "0");
-			globfree(&sources);
-		}
+		write_all(DEVICES "/*/enable_source", "0");
 		if (reload_module())
 			return;
 		usleep(100000);

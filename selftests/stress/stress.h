@@ -43,6 +43,7 @@ void step_events(void);
 void step_admin(void);
 
 bool write_text(const char *path, const char *text);
+void write_all(const char *pattern, const char *text);
 bool set_online(int cpu, bool online);
 bool reload_module(void);
 
