@@ -112,7 +112,7 @@ symbols: native-module
 
 fetches := $(addprefix fetch-,tools guest source qemu qemu-new dt-schema opencsd-old \
 			      guest-dkms optimisers sphinx tf-a kbuild \
-			      $(kernels:%=kernel-%) $(kernels:%=linux-%))
+			      $(foreach item,kernel linux perf,$(kernels:%=$(item)-%)))
 modules := $(kernels:%=module-%)
 
 .PHONY: $(fetches) $(modules)
@@ -205,7 +205,8 @@ check check-full: lint-needs fetch-dt-schema cli cli-guest cli-old cli-sanitized
 	@KERNEL=$(KERNEL) ADOPTED=$(adopted) $(enter) selftests/run/check.sh $@
 	$(if $(filter check-full,$@$(ONLY)$(adopted)),+@$(MAKE) check-debug)
 
-check-full: fetch-optimisers fetch-sphinx fetch-tf-a fetch-kbuild fetch-guest-dkms fetch-linux-6.1
+check-full: fetch-optimisers fetch-sphinx fetch-tf-a fetch-kbuild fetch-guest-dkms \
+	    fetch-linux-6.1 fetch-perf-6.1 fetch-perf-7.3
 
 .PHONY: check-debug
 check-debug: module-debug board-new cli-guest kselftest

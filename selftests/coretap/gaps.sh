@@ -39,6 +39,13 @@ inject()
 	at_exit boardctl fault "$devices/$1" "$2" off
 }
 
+# Where timers are late, trace is lost at random. Call this after the recording.
+need_punctual_timers()
+{
+	[ -z "${CORETAP_TEST_LATE_TIMERS:-}" ] ||
+		skip "it ran, but its gaps can be judged only with punctual timers"
+}
+
 declare -A noted
 
 note_counters()

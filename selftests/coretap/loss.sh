@@ -14,9 +14,10 @@ ending=(sleep=20 "tock=$last_calls")
 expect_told_loss()
 {
 	expect_excerpts perf.data "$cpu"
+	expect_equal "gaps in stats/" "$(rise gaps)" "$gaps"
+	need_punctual_timers
 	expect_above "calls made" "$1" "$(grep -c ' tick+0x0 ' decoded.out)"
 	expect_above gaps "$gaps" 0
-	expect_equal "gaps in stats/" "$(rise gaps)" "$gaps"
 	expect_match "in $gaps gap" told
 	expect_match "\\b$gaps gap" decoder.told
 	expect_end tock "$last_calls"

@@ -15,7 +15,9 @@ a_long_tour_is_whole()
 	find_sinks
 	((${#cpus[@]} <= 8)) || skip "needs at most eight CPUs"
 	hide_kernel_symbols
-	expect_whole_tour "$2"
+	record_steps tour.data "$2" "${tour[@]}"
+	need_punctual_timers
+	expect_calls coretap tour.data
 }
 
 run_cases "a_long_tour_is_whole "{coretap,perf}" "{per-thread,per-cpu}

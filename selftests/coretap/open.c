@@ -190,13 +190,19 @@ TEST_F(event, bad_strobes_presets_and_configids_are_refused)
 	}
 }
 
-/* Sets @count filters on this program. Returns 0, or else the error. */
+/*
+ * Sets @count filters on this program. Returns 0, or else the error. Given a
+ * path through /proc, the perf core would take two of its locks in the wrong order.
+ */
 static int try_filters(int fd, const char *filter, int count)
 {
-	char text[1024] = "", *end = text;
+	static char text[32 * PATH_MAX], program[PATH_MAX];
+	char *end = text;
 
+	if (!realpath("/proc/self/exe", program))
+		return errno;
 	while (count--)
-		end += sprintf(end, "%s@/proc/self/exe ", filter);
+		end += sprintf(end, "%s@%s ", filter, program);
 	return ioctl(fd, PERF_EVENT_IOC_SET_FILTER, text) ? errno : 0;
 }
 

@@ -142,6 +142,17 @@ static inline void reader_stop(struct reader *reader)
 	reader_poll(reader);
 }
 
+/*
+ * Where timers are late, trace is lost at random. A case runs all the same, and
+ * then leaves out what it would have expected of the gaps.
+ */
+static inline bool timers_are_punctual(struct __test_metadata *_metadata)
+{
+	if (getenv("CORETAP_TEST_LATE_TIMERS") && __test_passed(_metadata))
+		SKIP(return false, "it ran, but its gaps can be judged only with punctual timers");
+	return true;
+}
+
 /* Makes at least that much trace. */
 static inline void emit(size_t bytes)
 {

@@ -69,8 +69,8 @@ TEST_F(ring, a_late_timer_costs_a_counted_gap_and_no_more)
 
 	reader_start(reader);
 	keep_up(reader, 2 * SMALL_RING);
-	EXPECT_EQ(end(_metadata, self), gaps);
-	EXPECT_GE(reader->seen.bytes - bytes, 2 * SMALL_RING);
+	if (end_with_gaps(_metadata, self, gaps))
+		EXPECT_GE(reader->seen.bytes - bytes, 2 * SMALL_RING);
 }
 
 TEST_F(ring, a_long_trace_is_whole_and_copied_only_if_it_must_be)
@@ -81,7 +81,8 @@ TEST_F(ring, a_long_trace_is_whole_and_copied_only_if_it_must_be)
 	keep_the_cpu(_metadata);
 	reader = begin(_metadata, self, self->in_place ? 1024 * KIB : SMALL_RING);
 	keep_up(reader, self->in_place ? 2 * reader->size : 10 * reader->size);
-	EXPECT_EQ(end(_metadata, self), 0);
+	if (!end_with_gaps(_metadata, self, 0))
+		return;
 	expect_copied(_metadata, self, 1);
 
 	/* Each framed record ends in a null frame, which is not trace. */
@@ -91,7 +92,7 @@ TEST_F(ring, a_long_trace_is_whole_and_copied_only_if_it_must_be)
 }
 
 /* Reads only once the program has been held up, or the trace has been cut. */
-static int lag(struct __test_metadata *_metadata, struct _test_data_ring *self)
+static void lag(struct __test_metadata *_metadata, struct _test_data_ring *self)
 {
 	struct reader *reader = begin(_metadata, self, 256 * KIB);
 	long long waited = sink_read(self->sink, "stats/waited_us");
@@ -106,7 +107,6 @@ static int lag(struct __test_metadata *_metadata, struct _test_data_ring *self)
 			waited = now;
 		}
 	}
-	return end(_metadata, self);
 }
 
 TEST_F(ring, a_slow_reader_is_waited_for_unless_told_otherwise)
@@ -114,12 +114,15 @@ TEST_F(ring, a_slow_reader_is_waited_for_unless_told_otherwise)
 	long long waited = sink_read(self->sink, "stats/waited_us");
 
 	ASSERT_TRUE(sink_write(self->sink, "reader_wait_ms", 0));
-	EXPECT_EQ(lag(_metadata, self), 1);
+	lag(_metadata, self);
+	if (!end_with_gaps(_metadata, self, 1))
+		return;
 	EXPECT_EQ(sink_read(self->sink, "stats/waited_us"), waited);
 
 	self->gaps++;
 	ASSERT_TRUE(sink_write(self->sink, "reader_wait_ms", 100));
-	EXPECT_EQ(lag(_metadata, self), 0);
+	lag(_metadata, self);
+	EXPECT_EQ(end(_metadata, self), 0);
 	EXPECT_GT(sink_read(self->sink, "stats/waited_us"), waited);
 }
 

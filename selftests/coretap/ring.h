@@ -86,6 +86,18 @@ static int end(struct __test_metadata *_metadata, struct _test_data_ring *self)
 	return counted;
 }
 
+/* Returns false if the number of gaps says nothing. */
+static bool end_with_gaps(struct __test_metadata *_metadata, struct _test_data_ring *self,
+			  int wanted)
+{
+	int gaps = end(_metadata, self);
+
+	if (!timers_are_punctual(_metadata))
+		return false;
+	EXPECT_EQ(gaps, wanted);
+	return true;
+}
+
 /* A short time slice is copied, and so is the start of the next. So have none. */
 static void keep_the_cpu(struct __test_metadata *_metadata)
 {

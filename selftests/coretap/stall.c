@@ -3,6 +3,7 @@
 #include "ring.h"
 
 #define ROUNDS		4
+#define PATIENCE	(getenv("CORETAP_TEST_LATE_TIMERS") ? 1000 : 1)
 
 /* Makes no system call, so only the driver's timer can start the trace again. */
 static void expect_resumption(struct reader *reader)
@@ -28,7 +29,7 @@ static void stop_and_go(struct reader *reader, int rounds)
 
 		/* The loss comes with the drain, which a late timer puts off. */
 		overfill(&shadow, reader);
-		if (!reader->seen.gap_pending)
+		for (int i = 0; i < PATIENCE && !reader->seen.gap_pending; i++)
 			overfill(&shadow, reader);
 		ASSERT_TRUE(reader->seen.gap_pending);
 		resumptions = reader->seen.resumptions;
@@ -48,7 +49,8 @@ TEST_F(ring, a_stopped_reader_keeps_its_trace_and_tracing_resumes)
 	ASSERT_TRUE(sink_write(self->sink, "reader_wait_ms", 1));
 	keep_the_cpu(_metadata);
 	stop_and_go(begin(_metadata, self, self->in_place ? LARGE_RING : SMALL_RING), 2);
-	EXPECT_EQ(end(_metadata, self), 2);
+	if (!end_with_gaps(_metadata, self, 2))
+		return;
 	EXPECT_EQ(sink_read(self->sink, "stats/gaps_no_room"), no_room + 2);
 	expect_copied(_metadata, self, 10);
 }

@@ -13,6 +13,7 @@ prompt=yes
 expect_whole()
 {
 	cat told
+	need_punctual_timers
 	expect_calls coretap perf.data "$2"
 	expect_equal "calls of tock()" "$(reported_calls tock)" "$3"
 	expect_equal "gaps in stats/" "$(rise gaps)" 0
@@ -74,6 +75,7 @@ a_strobed_and_drained_trace_decodes_without_error()
 	use_sink "$@"
 	with_truth record_on_cpu 16K --strobe 300,3 -- wander=12000
 	expect_excerpts perf.data "$cpu"
+	need_punctual_timers
 	expect_equal gaps "$gaps" 0
 	expect_above drains "$(rise drains)" 4
 }

@@ -67,8 +67,8 @@ the_patched_kernel_traces()
 	"$top/selftests/vm/boot.sh" --board mixed --kernel patched -- \
 		"$top/selftests/run/guest.sh" CORETAP_KO= module.sh calls.sh > out ||
 		stop 1 "$(tail -n 40 out)"
+	same "$(grep -B 5 'not ok' out)" ""
 	says out '^ok 2 '
-	same "$(grep 'not ok' out)" ""
 }
 
 cases=()

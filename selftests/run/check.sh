@@ -79,8 +79,8 @@ guest_jobs()
 				 --timeout "$guest_timeout" --log "$logs/$name.dmesg")
 			variant=${board#*,}
 			case $board in
-			*,midr=*)	options+=(--midr "${variant#midr=}") ;;
-			*,*)		options+=(--append "$variant") ;;
+			*,midr=*|*,perf=*)	options+=("--${variant%=*}" "${variant#*=}") ;;
+			*,*)			options+=(--append "$variant") ;;
 			esac
 			[ "$clock" = counted ] || options+=(--free-running)
 			command=("$top/selftests/run/guest.sh")

@@ -23,7 +23,7 @@ verdict()
 
 busybox mount -t debugfs none $debug
 echo scan=off > $debug/kmemleak
-"${0%/*}/guest.sh" "${@:2}" || status=$?
+"${0%/*}/guest.sh" CORETAP_TEST_LATE_TIMERS=1 "${@:2}" || status=$?
 rmmod coretap
 
 # An object counts as leaked once it is five seconds old, and two scans agree.
@@ -44,9 +44,8 @@ verdict "no DMA mapping is leaked" leaks
 } > blind || true
 verdict "lockdep and the DMA checks are still on" blind
 
+# In one process, as each takes a third of a second here.
+mkdir -p "$1"
 cd "$debug/gcov/${CORETAP_KO%/*}"
-find driver -name '*.gcda' | while read -r file; do
-	mkdir -p "$1/${file%/*}"
-	cat "$file" > "$1/$file"
-done
+find driver -name '*.gcda' -exec cp --parents --sparse=never -t "$1" {} +
 exit $status

@@ -5,6 +5,7 @@
 # usage: boot.sh [OPTION...] [-- COMMAND [ARGUMENT...]]
 #   --board NAME     a board from dts/ (etr-per-core)
 #   --kernel X.Y     a kernel from the cache (6.12)
+#   --perf X.Y       a stock perf from the cache, in place of the guest's
 #   --append WORDS   further kernel arguments
 #   --midr 0xHEX     the MIDR_EL1 of every CPU, in place of the board's
 #   --free-running   a host thread for each CPU, in place of counted time
@@ -44,6 +45,7 @@ slow_initcalls=(
 
 board=etr-per-core
 kernel=6.12
+perf=
 append=
 midr=
 free_running=
@@ -60,7 +62,7 @@ parse_options()
 		--)		shift; break ;;
 		--free-running)	free_running=yes; shift; continue ;;
 		--no-model)	no_model=yes; shift; continue ;;
-		--board|--kernel|--append|--midr|--root|--timeout|--share|--log)
+		--board|--kernel|--perf|--append|--midr|--root|--timeout|--share|--log)
 			(($# > 1)) || die "$1 needs a value"
 			printf -v "${1#--}" %s "$2"
 			;;
@@ -73,6 +75,11 @@ parse_options()
 	[ -n "$timeout" ] || timeout=$(($# ? 300 : 0))
 	[[ $timeout =~ ^[0-9]+$ ]] || die "--timeout takes seconds, not '$timeout'"
 	[[ $midr =~ ^(0x[0-9a-fA-F]{1,8})?$ ]] || die "--midr takes 32 bits as 0xHEX, not '$midr'"
+	if [ -n "$perf" ]; then
+		[ -z "$share" ] || die "--perf and --share cannot be used together"
+		share=$cache/perf-$perf
+		[ -d "$share" ] || die "there is no perf $perf yet; run: fetch.sh perf-$perf"
+	fi
 	[ -z "$share" ] || share=$(realpath -e "$share")
 	[ -d "$cache/guest" ] || die "there is no guest tree yet; run: fetch.sh guest"
 	[ -x "$root/usr/bin/busybox" ] || die "--root takes a tree with busybox, not '$root'"
@@ -84,12 +91,14 @@ parse_options()
 # mount points are made here.
 write_job()
 {
+	local path=$top/build/guest:$top/build/board:/usr/bin:/usr/sbin
+
 	mkdir -p "$root"/{usr/lib/modules,"$top","$share"}
 	printf '%s\n' "$top" "$share" > "$rundir/mounts"
 	{
 		printf 'export %s=%q\n' TERM "${TERM:-linux}" HOME /run/home \
 			CORETAP_KO "$top/build/$kernel/coretap.ko" \
-			PATH "$top/build/guest:$top/build/board:/usr/bin:/usr/sbin"
+			PATH "${perf:+$share/wrapper:}$path"
 		echo "command=(${command[*]@Q})"
 	} > "$rundir/job"
 }

@@ -7,6 +7,7 @@
 #   guest         the arm64 root file system
 #   guest-dkms    another, with DKMS, a compiler and a kernel's headers
 #   kernel-X.Y    a kernel: Image, modules and a build tree
+#   perf-X.Y      the stock perf that goes with it, for the guest
 #   source        the kselftest harness and checkpatch
 #   linux-X.Y     the whole source of a kernel
 #   kbuild        the programs that kbuild needs to build that, and LLVM's
@@ -131,6 +132,23 @@ fetch_kernel()
 	"$top/selftests/vm/enter.sh" depmod -b "$PWD" "$release"
 }
 
+# With the libraries of its own suite, which wrapper/perf makes it use.
+fetch_perf()
+{
+	local suite=${kernel_suite[$1]} lib=$cache/perf-$1/usr/lib/aarch64-linux-gnu
+	local stable=${suite%-backports}
+
+	apt_use "$suite"
+	# shellcheck disable=SC2046 # one word a package
+	bootstrap arm64 base-files mawk $(apt_depends linux-perf:arm64 '^(lib|zlib)')
+	apt_unpack linux-perf:arm64
+	[ -L lib ] || cp -a lib usr
+	mkdir wrapper
+	printf '#!/bin/bash\nexec %q --library-path %q %q "$@"\n' \
+		"$lib/ld-linux-aarch64.so.1" "$lib" "$cache/perf-$1/usr/bin/perf" > wrapper/perf
+	chmod +x wrapper/perf
+}
+
 # unpack_linux SUITE [FILE...]
 unpack_linux()
 {
@@ -240,7 +258,7 @@ recipe()
 	opencsd-old)	echo "$old_opencsd_suite" ;;
 	optimisers)	echo "$stable ${optimiser_packages[*]} $autofdo_gcc_suite" ;;
 	kbuild)		echo "$stable ${kbuild_packages[*]}" ;;
-	kernel-*|linux-*)
+	kernel-*|linux-*|perf-*)
 		[ -n "${kernel_suite[${1#*-}]:-}" ] ||
 			die "no kernel ${1#*-}; choose from: ${!kernel_suite[*]}"
 		echo "${kernel_suite[${1#*-}]} $cache"
@@ -272,6 +290,7 @@ build_item()
 {
 	case $1 in
 	kernel-*)	fetch_kernel "${1#kernel-}" ;;
+	perf-*)		fetch_perf "${1#perf-}" ;;
 	linux-*)	unpack_linux "${kernel_suite[${1#linux-}]}" ;;
 	*)		"fetch_${1//-/_}" ;;
 	esac
