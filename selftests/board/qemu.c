@@ -52,6 +52,7 @@ static unsigned int kernel_level;
 static u32 midr;
 static bool one_thread;
 static bool watch_all;
+static bool built_in;
 static struct qemu_plugin_scoreboard *gates[GATES];
 static GByteArray *register_value;
 static GPtrArray *blocks;
@@ -284,12 +285,12 @@ static bool may_reach_a_device(u32 word)
 	return (word & 0x0a000000) == 0x08000000 && (word >> 5 & 31) != 31;
 }
 
-/* CoreSight drivers are modules, so the kernel's own image runs unwatched. */
+/* Unless the driver is built in, the kernel's own image runs unwatched, and faster. */
 static void watch_accesses(const struct qemu_plugin_tb *tb, const struct block *block)
 {
 	bool in_kernel = is_kernel_address(block->address);
 
-	if (in_kernel && block->address - kernel.virtual < kernel.size)
+	if (in_kernel && !built_in && block->address - kernel.virtual < kernel.size)
 		return;
 
 	for (unsigned int i = 0; i < block->count; i++) {
@@ -467,6 +468,7 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id, const qemu_info_
 	kernel_level = strcmp(argument(argc, argv, "el="), "2") ? 1 : 2;
 	gic_version = strcmp(argument(argc, argv, "gic="), "2") ? 3 : 2;
 	midr = g_ascii_strtoull(argument(argc, argv, "midr="), NULL, 16);
+	built_in = find_argument(argc, argv, "built-in=on");
 	if (registers_file)
 		map_registers(registers_file);
 	vcpu_count = info->system.smp_vcpus;

@@ -130,6 +130,8 @@ build_qemu_command()
 
 	machine=$("$top/selftests/board/machine.sh" "$board" "$rundir" "$midr")
 	[ -z "$no_model" ] || machine=$(sed '/^-plugin$/,+1d' <<< "$machine")
+	! grep -qs '/coretap\.ko$' "$cache/kernel-$kernel"/lib/modules/*/modules.builtin ||
+		machine=$(sed '/^-plugin$/{n;s/$/,built-in=on/}' <<< "$machine")
 	mapfile -t qemu <<< "$machine"
 	blacklist=$(IFS=,; echo "${slow_initcalls[*]}")
 	options=(console=ttyAMA0 loglevel=5 cryptomgr.notests "${fatal_options[@]}"
