@@ -7,6 +7,7 @@
  */
 
 #include <linux/capability.h>
+#include <linux/kmemleak.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/user_namespace.h>
@@ -93,9 +94,12 @@ void ctap_memory_put(struct ctap_memory_pool *pool, bool leak)
 		struct ctap_memory *memory = pool->newest;
 
 		pool->newest = memory->next;
-		if (!leak)
+		if (leak) {
+			kmemleak_not_leak(memory);
+		} else {
 			pool->ops->free(memory);
-		kfree(memory);
+			kfree(memory);
+		}
 	}
 	mutex_unlock(&pool->lock);
 }

@@ -51,6 +51,8 @@ static void etr_free_buffer(struct ctap_sink *sink, struct ctap_buffer *buffer)
 {
 	struct etr_sink *es = to_etr(sink);
 
+	if (es->runaway)
+		dev_err_ratelimited(sink->comp.dev, "may still be writing, so its memory is kept\n");
 	if (buffer->map && es->runaway && buffer->map == es->active.map)
 		ctap_ringmap_abandon(buffer->map);
 	else if (buffer->map)

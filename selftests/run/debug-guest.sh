@@ -33,8 +33,10 @@ echo scan > $debug/kmemleak
 cat $debug/kmemleak > leaks
 verdict "no memory is leaked" leaks
 
+# An ETR that a test has made stuck must keep its mappings.
 cat $debug/dma-api/dump > mappings
-grep -v ^virtio mappings > leaks || true
+dmesg | sed -n 's/.*coretap \(.*\): may still be writing.*/ \1 /p' > kept
+grep -v -e ^virtio -f kept mappings > leaks || true
 verdict "no DMA mapping is leaked" leaks
 
 # Each of these stops looking, in silence, when its tables are full.

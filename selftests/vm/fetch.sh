@@ -144,7 +144,8 @@ fetch_perf()
 	apt_unpack linux-perf:arm64
 	[ -L lib ] || cp -a lib usr
 	mkdir wrapper
-	printf '#!/bin/bash\nexec %q --library-path %q %q "$@"\n' \
+	# The kselftest runner preloads a library that needs the guest's libc.
+	printf '#!/bin/bash\nLD_PRELOAD= exec %q --library-path %q %q "$@"\n' \
 		"$lib/ld-linux-aarch64.so.1" "$lib" "$cache/perf-$1/usr/bin/perf" > wrapper/perf
 	chmod +x wrapper/perf
 }
