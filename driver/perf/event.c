@@ -122,6 +122,16 @@ int ctap_event_init(struct perf_event *event)
 	return 0;
 }
 
+/*
+ * An exiting task may sleep, but never returns to user space. The empty batch
+ * that followed would be all that stock perf takes of a snapshot at exit.
+ */
+static bool has_nothing_left(const struct ctap_event *ev)
+{
+	return current->flags & PF_EXITING && !ev->job.config.kernel &&
+	       !is_cpu_wide(ev->event) && !ev->event->attr.inherit;
+}
+
 void ctap_event_start(struct perf_event *event, int flags)
 {
 	struct ctap_event *ev = event->pmu_private;
@@ -131,7 +141,7 @@ void ctap_event_start(struct perf_event *event, int flags)
 		ctap_stream_pause(&ev->job, false);
 		return;
 	}
-	if (!ctap_stream_is_free())
+	if (!ctap_stream_is_free() || has_nothing_left(ev))
 		return;
 
 	/* A change that this test misses is followed by a restart. */

@@ -261,11 +261,9 @@ stock_perf_filters()
 	expect_functions tock
 }
 
-# Stock perf needs an unbroken run, so the program must not wait for its own pages.
 stock_perf_takes_a_snapshot()
 {
-	cp "$steps" .
-	stock_record -e cs_etm//u -Se -m 16,8 -- ./steps tock=50 tick=200000 tock=70
+	stock_record -e cs_etm//u -Se -m 16,8 -- "$steps" tock=50 tick=200000 tock=70
 	report
 	expect_equal "calls of tock()" "$(reported_calls tock)" 70
 	expect_equal gaps "$(reported gaps)" 0

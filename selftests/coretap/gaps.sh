@@ -43,7 +43,7 @@ inject()
 need_punctual_timers()
 {
 	[ -z "${CORETAP_TEST_LATE_TIMERS:-}" ] ||
-		skip "it ran, but its gaps can be judged only with punctual timers"
+		skip "it ran, but it can be judged only with punctual timers"
 }
 
 declare -A noted

@@ -165,10 +165,16 @@ mark_log()
 	echo "<7>$log_mark" > /dev/kmsg
 }
 
+# Saves the kernel's messages since mark_log, or all if they have pushed the mark out.
+save_log()
+{
+	dmesg | tac | sed "\\|$log_mark|,\$d" | tac > kernel.log
+}
+
 # expect_log REGEX: a kernel message since mark_log matches.
 expect_log()
 {
-	dmesg | sed -n "\\|$log_mark|,\$p" > kernel.log
+	save_log
 	expect_match "$1" kernel.log
 }
 

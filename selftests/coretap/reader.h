@@ -149,7 +149,7 @@ static inline void reader_stop(struct reader *reader)
 static inline bool timers_are_punctual(struct __test_metadata *_metadata)
 {
 	if (getenv("CORETAP_TEST_LATE_TIMERS") && __test_passed(_metadata))
-		SKIP(return false, "it ran, but its gaps can be judged only with punctual timers");
+		SKIP(return false, "it ran, but it can be judged only with punctual timers");
 	return true;
 }
 

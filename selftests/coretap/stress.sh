@@ -17,7 +17,7 @@ random_use_is_survived()
 	"$here/stress" "$seed" "$seconds" > deeds 2> errors || fail "$(cat deeds errors)"
 	expect_file errors ''
 	echo "# seed $seed, $seconds s: $(< deeds)" >&3
-	expect_log mark
+	save_log
 	! grep -E 'BUG|WARNING|Call trace' kernel.log || fail "the kernel complained"
 }
 

@@ -98,7 +98,8 @@ TEST_F(cpu, a_switch_in_and_out_takes_few_register_accesses)
 	TH_LOG("%lld accesses in %ld switches", accesses, switches + 1);
 	EXPECT_GE(reader->seen.records, SWITCHES);
 	EXPECT_GT(accesses, switches);
-	EXPECT_LE(accesses, MOST_ACCESSES * (switches + 1));
+	if (timers_are_punctual(_metadata))
+		EXPECT_LE(accesses, MOST_ACCESSES * (switches + 1));
 	reader_close(reader);
 }
 

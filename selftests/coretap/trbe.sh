@@ -39,6 +39,7 @@ a_long_trace_is_written_in_place()
 {
 	use_trbe
 	prompt=yes record_on_cpu 1M -- tock=1 wander=200000 tock=10
+	need_punctual_timers
 	expect_calls coretap perf.data 200000
 	expect_equal gaps "$(rise gaps)" 0
 	expect_above "a twentieth of the trace" $(($(rise bytes) / 20)) "$(rise bytes_copied)"
