@@ -74,6 +74,7 @@ firmware_copies_the_secure_buffer_out()
 	tune buffer_size 0x8000
 	copied=$(model_state firmware0 copied)
 	record_on_cpu 256K -- tock=1 wander=20000 tock=10
+	need_punctual_timers
 	expect_calls coretap perf.data 20000
 	expect_above drains "$(rise drains)" 6
 	expect_equal "bytes that firmware copied" $(($(model_state firmware0 copied) - copied)) \

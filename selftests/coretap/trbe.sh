@@ -87,6 +87,7 @@ fill_once()
 	with_truth record_on_cpu 256K -- tock=1 wander=50 sleep=20 wander=4000 sleep=20 \
 		tock=30 wander=15000 tock=70
 	expect_excerpts perf.data "$cpu"
+	need_punctual_timers
 	expect_equal interrupts $(($(interrupts) - taken)) 1
 	expect_above gaps_wrap "$(rise gaps_wrap)" 0
 	expect_equal "gaps of other kinds" "$(rise gaps)" "$(rise gaps_wrap)"
