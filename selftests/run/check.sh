@@ -86,7 +86,9 @@ guest_jobs()
 			command=("$top/selftests/run/guest.sh")
 			if [ "$kernel" = debug ]; then
 				options+=(--share "$logs")
-				command=("$top/selftests/run/debug-guest.sh" "$logs/$name.gcov")
+				command=("$top/selftests/run/debug-guest.sh" "$logs/$name.gcov"
+					 "CORETAP_STRESS_SEED=${CORETAP_STRESS_SEED:-1}"
+					 "CORETAP_STRESS_SECONDS=${CORETAP_STRESS_SECONDS:-600}")
 			fi
 			# shellcheck disable=SC2086 # one word a test
 			job "$name" selftests/vm/boot.sh "${options[@]}" -- "${command[@]}" $tests

@@ -3,7 +3,7 @@
 # Runs on the debug kernel: guest.sh, and then a search for what the module has
 # leaked. Leaves the module's coverage counters in DIRECTORY.
 #
-# usage: debug-guest.sh DIRECTORY TEST...
+# usage: debug-guest.sh DIRECTORY [VARIABLE=VALUE...] TEST...
 
 set -eu
 
