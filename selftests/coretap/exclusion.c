@@ -102,12 +102,12 @@ TEST_F(users, the_second_of_perf_and_sysfs_is_refused)
 	EXPECT_EQ(try_open(&self->attr, 0, -1), EBUSY);
 }
 
-/* Each side is held back in every other round, by 1 us to 32 ms. */
+/* Each side is held back in every other round, by 1 us to 32 ms, and once by a second. */
 static void line_up(struct race *race, int round, int side)
 {
 	pthread_barrier_wait(&race->barrier);
 	if (round % 2 == side)
-		usleep(1 << (round / 2 % 16));
+		usleep(round / 2 == 1 ? 999999 : 1 << (round / 2 % 16));
 }
 
 static void *race_by_sysfs(void *data)
