@@ -13,7 +13,7 @@
 
 #define LONG_BATCH		SZ_16K
 #define PROBATION_CAPACITY	SZ_256K
-#define BYTES_PER_CREDIT	16
+#define BYTES_PER_CREDIT	8
 #define MAX_CREDIT		SZ_64K
 
 /* Returns false if the job has no ring. */
