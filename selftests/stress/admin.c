@@ -83,10 +83,10 @@ static void write_setting(void)
 }
 
 /* A dump needs several steps, which chance alone would seldom put in order. */
-static void read_dump(void)
+bool read_dump(void)
 {
 	char *source = strdup(pick_path(DEVICES "/*/enable_source")), bytes[4096];
-	bool prepare = one_in(2);
+	bool prepare = one_in(2), found;
 	int fd;
 
 	if (prepare) {
@@ -95,11 +95,12 @@ static void read_dump(void)
 	}
 	fd = open(pick_path("/dev/{tmc_*,trbe*}"), O_RDONLY);
 	lseek(fd, below(2) * below(65536), SEEK_SET);
-	count(DUMPS, read(fd, bytes, sizeof(bytes)) > 0);
+	found = count(DUMPS, read(fd, bytes, sizeof(bytes)) > 0);
 	close(fd);
 	if (prepare)
 		write_text(source, "0");
 	free(source);
+	return found;
 }
 
 /* The driver offers no unbind file, so this is to fail. */

@@ -73,6 +73,10 @@ static void kill_worker(int i)
 
 static void run_round(time_t end)
 {
+	/* Later on, some event or other holds a shared sink all the time. */
+	for (int try = 0; try < 50 && !read_dump(); try++)
+		continue;
+
 	for (int i = 0; i < NR_WORKERS; i++)
 		start_worker(i);
 	while (time(NULL) < end) {

@@ -45,6 +45,7 @@ void step_admin(void);
 bool write_text(const char *path, const char *text);
 void write_all(const char *pattern, const char *text);
 bool set_online(int cpu, bool online);
+bool read_dump(void);
 bool reload_module(void);
 
 #endif /* STRESS_H */
