@@ -17,7 +17,8 @@ clang_builds_it()
 {
 	cp -r "$top"/{Kbuild,driver,uapi} .
 	"$top/selftests/vm/kbuild.sh" LLVM=1 -s -C "$cache/kernel-$1/build" M="$PWD" \
-		CONFIG_DEBUG_INFO_BTF_MODULES= W=1 KCFLAGS=-Werror modules 2> err || stop 1 "$(head err)"
+		CONFIG_DEBUG_INFO_BTF_MODULES= W=1 KCFLAGS=-Werror modules 2> err ||
+		stop 1 "$(head err)"
 	readelf -p .comment coretap.ko > out
 	says out clang
 }
