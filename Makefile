@@ -188,7 +188,7 @@ kselftest-install: kselftest
 
 .PHONY: demo shell
 demo: guest kselftest
-	@echo "  BOOT    $(BOARD), Linux $(KERNEL)"
+	@echo "  BOOT    $(BOARD), Linux $(booted)"
 	@$(boot) -- $(CURDIR)/selftests/run/demo.sh
 
 shell: guest kselftest
