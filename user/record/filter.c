@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "record/filter.h"
@@ -249,4 +250,20 @@ char *filters_resolve(const struct target *target, const struct perf_event_attr 
 	}
 	free(filters);
 	return result;
+}
+
+/*
+ * A filter's path through /proc makes the perf core take two locks in the wrong
+ * order, so that is only for a program which a filter cannot name otherwise.
+ */
+char *filter_program_of(pid_t pid)
+{
+	char *link = xasprintf("/proc/%d/exe", pid), *path = realpath(link, NULL);
+	struct stat running, named;
+	bool usable = path && !strpbrk(path, SEPARATORS) &&
+		      !stat(link, &running) && !stat(path, &named) &&
+		      running.st_dev == named.st_dev && running.st_ino == named.st_ino;
+
+	free(usable ? link : path);
+	return usable ? path : link;
 }

@@ -8,4 +8,7 @@
 /* For PERF_EVENT_IOC_SET_FILTER; NULL if there are no filters. The caller frees it. */
 char *filters_resolve(const struct target *target, const struct perf_event_attr *attr);
 
+/* A path to the program that a process runs. The caller frees it. */
+char *filter_program_of(pid_t pid);
+
 #endif /* CORETAP_FILTER_H */

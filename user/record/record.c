@@ -8,6 +8,7 @@
 
 #include "cli/options.h"
 #include "record/command.h"
+#include "record/filter.h"
 #include "record/session.h"
 #include "verbs.h"
 
@@ -250,7 +251,7 @@ static void fill_defaults(const struct request *request, struct target *target)
 	if (!target->filters || target->cpu_wide)
 		return;
 	if (request->pid)
-		target->program = xasprintf("/proc/%d/exe", request->pid);
+		target->program = filter_program_of(request->pid);
 	else if (request->command)
 		target->program = command_path(request->command[0]);
 }
