@@ -19,6 +19,7 @@ struct queue {
 	u32 cpu;
 	size_t next_chunk;
 	bool active;
+	const struct chunk *waiting;	/* not yet started, as it follows a gap */
 
 	struct tree scout;	/* reads ahead for timestamps */
 	bool wants_stamp;
@@ -67,6 +68,10 @@ static void advance(struct flow *flow, struct queue *queue)
 {
 	const struct recording *recording = flow->recording;
 
+	if (queue->waiting)
+		lane_start(&queue->lane, queue->waiting);
+	queue->waiting = NULL;
+
 	while (!queue->active || !lane_run(&queue->lane)) {
 		const struct chunk *chunk;
 
@@ -81,6 +86,13 @@ static void advance(struct flow *flow, struct queue *queue)
 		queue->nr_stamps = 0;
 		queue->next_stamp = 0;
 		tree_run_chunk(&queue->scout, chunk);
+
+		/* A shared sink's gap cuts other queues' CPUs too, so it is told in its turn. */
+		if (chunk->aux.flags & AUX_FLAGS_LOSS) {
+			queue->waiting = chunk;
+			queue->lane.paused_at = 0;
+			break;
+		}
 		lane_start(&queue->lane, chunk);
 	}
 
@@ -93,6 +105,8 @@ static void advance(struct flow *flow, struct queue *queue)
 
 static bool is_earlier(const struct queue *a, const struct queue *b)
 {
+	if ((a->waiting && !a->nr_stamps) || (b->waiting && !b->nr_stamps))
+		return a->next_chunk < b->next_chunk;
 	return (compare_u64(a->time, b->time) ?: compare_u64(a->next_chunk, b->next_chunk)) < 0;
 }
 
