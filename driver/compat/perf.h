@@ -38,4 +38,19 @@ static inline void ctap_report_hw_id(struct perf_event *event, u64 id)
 }
 #endif
 
+/*
+ * Before Linux 6.2 a task's context points to the PMU of its first event, for as
+ * long as the task lives, which may be longer than the module. So it is handed to
+ * the core's own PMU, whose CPU contexts this one shares.
+ */
+static inline void ctap_event_disown_context(struct perf_event *event)
+{
+#ifdef HAVE_PMU_CPU_CONTEXT
+	struct perf_event_context *ctx = event->ctx;
+
+	if (ctx && ctx->pmu == event->pmu)
+		WRITE_ONCE(ctx->pmu, raw_cpu_ptr(event->pmu->pmu_cpu_context)->ctx.pmu);
+#endif
+}
+
 #endif /* CTAP_COMPAT_PERF_H */

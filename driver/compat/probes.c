@@ -95,3 +95,7 @@ EXISTS(sysfs_emit_at);
 #ifdef PROBE_TASK_CPUS_MASK
 HAS(struct task_struct, cpus_mask);
 #endif
+
+#ifdef PROBE_PMU_CPU_CONTEXT
+HAS(struct pmu, pmu_cpu_context);
+#endif
