@@ -7,16 +7,16 @@ coretap-dir := $(if $(wildcard $(src)/driver/main.c),$(src),$(srctree)/$(src))
 
 coretap-y := $(addprefix driver/, \
 	main.o probe.o \
-	$(addprefix hw/, component.o etf.o etm.o etm_config.o etm_program.o \
-		etr.o quirks.o secure.o sysreg.o tmc.o trbe.o) \
+	$(addprefix hw/, etf.o etm.o etm_config.o etm_program.o etr.o \
+		quirks.o regs.o secure.o sysreg.o tmc.o trbe.o) \
 	$(addprefix topology/, graph.o of.o route.o trace_id.o) \
 	$(addprefix buffer/, dmabuf.o ring.o ringmap.o scatter.o span.o) \
-	$(addprefix capture/, batch.o brake.o capture.o cpu.o device.o fault.o \
+	$(addprefix capture/, batch.o brake.o capture.o comp.o cpu.o fault.o \
 		gate.o hold.o link.o memory.o memory_etr.o output.o pace.o path.o \
 		sched.o sink.o sink_etf.o sink_etr.o sink_trbe.o source.o stream.o \
 		trbe_irq.o) \
-	$(addprefix perf/, attr.o event.o filter.o pmu.o ring.o) \
-	$(addprefix sysfs/, bus.o chardev.o connections.o manual.o sink.o source.o))
+	$(addprefix perf/, attr.o aux_ring.o event.o filter.o pmu.o) \
+	$(addprefix sysfs/, bus.o chardev.o connections.o dump.o sink.o source.o))
 coretap-$(CONFIG_ACPI) += driver/topology/acpi.o
 
 ccflags-y += -I$(coretap-dir)/driver -I$(coretap-dir)/uapi -I$(obj)

@@ -56,42 +56,42 @@ static const struct acpi_device_id acpi_matches[] = {
 };
 
 static int add_component(struct device *dev, const struct resource *frame,
-			 const struct ctap_device_type *type, unsigned int index)
+			 const struct ctap_comp_type *type, unsigned int index)
 {
-	struct ctap_device *comp;
+	struct ctap_comp *comp;
 	int err;
 
 	if (!type)
 		return -ENODEV;
 
-	comp = ctap_device_add(dev, frame, type, index);
+	comp = ctap_comp_add(dev, frame, type, index);
 	if (IS_ERR(comp))
 		return PTR_ERR(comp);
 
-	err = ctap_bus_add_device(comp);
+	err = ctap_bus_add_comp(comp);
 	if (err)
 		goto unlist;
 
-	err = ctap_pmu_add_device(comp);
+	err = ctap_pmu_add_comp(comp);
 	if (!err)
 		return 0;
 
-	ctap_bus_remove_device(comp);
+	ctap_bus_remove_comp(comp);
 unlist:
-	ctap_device_unlist(comp);
-	ctap_device_wait_unheld(comp);
+	ctap_comp_unlist(comp);
+	ctap_comp_wait_unheld(comp);
 	return err;
 }
 
 static void remove_components(struct device *dev)
 {
-	struct ctap_device *comp;
+	struct ctap_comp *comp;
 
-	while ((comp = ctap_device_find(dev))) {
-		ctap_pmu_remove_device(comp);
-		ctap_bus_remove_device(comp);
-		ctap_device_unlist(comp);
-		ctap_device_wait_unheld(comp);
+	while ((comp = ctap_comp_find(dev))) {
+		ctap_pmu_remove_comp(comp);
+		ctap_bus_remove_comp(comp);
+		ctap_comp_unlist(comp);
+		ctap_comp_wait_unheld(comp);
 	}
 }
 
@@ -172,7 +172,7 @@ static struct amba_driver amba_driver = {
 static int platform_probe(struct platform_device *pdev)
 {
 	struct device *dev = &pdev->dev;
-	const struct ctap_device_type *type = device_get_match_data(dev);
+	const struct ctap_comp_type *type = device_get_match_data(dev);
 	int err;
 
 	pm_runtime_get_noresume(dev);

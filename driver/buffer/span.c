@@ -24,7 +24,7 @@ unsigned int ctap_extent_at(const struct ctap_extents *extents, size_t offset)
  * The least room that is worth starting a sink for. It stays under half of the
  * ring: a reader is woken at half, so it has been woken if there is less.
  */
-size_t ctap_batch_min(const struct ctap_ring *ring)
+size_t ctap_ring_min_batch(const struct ctap_ring *ring)
 {
 	return min_t(size_t, ring->size / 4, SZ_16K);
 }
@@ -33,7 +33,7 @@ size_t ctap_batch_min(const struct ctap_ring *ring)
  * The most trace to gather before handing it over. The reader sees nothing of
  * a batch until then, and needs the rest of the ring as time to respond.
  */
-size_t ctap_batch_max(const struct ctap_ring *ring)
+size_t ctap_ring_max_batch(const struct ctap_ring *ring)
 {
 	return max_t(size_t, ring->size / 4, min_t(size_t, ring->size / 2, SZ_64K));
 }
@@ -51,7 +51,7 @@ bool ctap_span_find(const struct ctap_ring *ring,
 		    const struct ctap_extents *extents,
 		    const struct ctap_window *window, struct ctap_span *span)
 {
-	size_t least = round_up(ctap_batch_min(ring), CTAP_SPAN_ALIGN);
+	size_t least = round_up(ctap_ring_min_batch(ring), CTAP_SPAN_ALIGN);
 	size_t skip = -window->head % CTAP_SPAN_ALIGN;
 
 	while (skip + least <= window->room) {
@@ -64,7 +64,7 @@ bool ctap_span_find(const struct ctap_ring *ring,
 			continue;
 		}
 
-		size = min3(size, window->room - skip, ctap_batch_max(ring));
+		size = min3(size, window->room - skip, ctap_ring_max_batch(ring));
 		*span = (struct ctap_span) {
 			.skip = skip,
 			.extent = extent,

@@ -63,8 +63,8 @@ static inline size_t ctap_extent_start(const struct ctap_extents *extents,
 }
 
 unsigned int ctap_extent_at(const struct ctap_extents *extents, size_t offset);
-size_t ctap_batch_min(const struct ctap_ring *ring);
-size_t ctap_batch_max(const struct ctap_ring *ring);
+size_t ctap_ring_min_batch(const struct ctap_ring *ring);
+size_t ctap_ring_max_batch(const struct ctap_ring *ring);
 bool ctap_span_find(const struct ctap_ring *ring,
 		    const struct ctap_extents *extents,
 		    const struct ctap_window *window, struct ctap_span *span);

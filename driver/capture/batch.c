@@ -68,7 +68,7 @@ bool ctap_batch_place(struct ctap_batch *batch)
 					 &batch->window, &batch->span) &&
 			  batch->span.size >= batch->path->sink->min_span;
 	if (!batch->in_place)
-		return batch->window.room >= ctap_batch_min(&output->ring);
+		return batch->window.room >= ctap_ring_min_batch(&output->ring);
 
 	ctap_output_clean(output);
 	batch_skip(batch, batch->span.skip);
@@ -92,7 +92,7 @@ static bool batch_is_on_probation(const struct ctap_batch *batch)
 /* How much the sink may gather before trace is lost, or the reader starves. */
 size_t ctap_batch_capacity(const struct ctap_batch *batch)
 {
-	size_t most = ctap_batch_max(&batch->output->ring);
+	size_t most = ctap_ring_max_batch(&batch->output->ring);
 
 	if (batch_is_on_probation(batch))
 		most = min_t(size_t, most, PROBATION_CAPACITY);
@@ -197,7 +197,7 @@ void ctap_batch_collect(struct ctap_batch *batch)
 	}
 
 	sink->running = false;
-	err = ctap_device_fault(&sink->comp, sink->ops->stop(sink, &fill));
+	err = ctap_comp_fault(&sink->comp, sink->ops->stop(sink, &fill));
 
 	/* The reader may have made room meanwhile, or another CPU moved the head. */
 	if (fill.size > batch->window.room || output->ring.overwrite) {

@@ -77,7 +77,7 @@ static enum ctap_rule plan_find(const struct plan *plan, struct ctap_source *sou
 static int plan_route(struct plan *plan, struct ctap_source *source,
 		      struct ctap_route *route)
 {
-	const struct ctap_device *named = plan->named ? &plan->named->comp : NULL;
+	const struct ctap_comp *named = plan->named ? &plan->named->comp : NULL;
 	unsigned int cpu = source->comp.index;
 	enum ctap_rule rule;
 
@@ -109,7 +109,7 @@ static int plan_hold(struct plan *plan, struct ctap_source *source,
 		     struct ctap_path *path)
 {
 	unsigned int cpu = source->comp.index;
-	struct ctap_device *culprit;
+	struct ctap_comp *culprit;
 	int err;
 
 	/* A component that turns out to be broken drops out of the graph. */
@@ -122,7 +122,7 @@ static int plan_hold(struct plan *plan, struct ctap_source *source,
 		if (!err)
 			return 0;
 		if (err == -ETIMEDOUT)
-			ctap_device_log(culprit, err);
+			ctap_comp_log(culprit, err);
 	} while (culprit->node.unusable);
 
 	if (err == -EALREADY) {
@@ -133,7 +133,7 @@ static int plan_hold(struct plan *plan, struct ctap_source *source,
 
 	/* To perf, EACCES and ENODEV have other meanings, with wrong advice. */
 	return refuse(plan, err == -EBUSY ? err : -ENXIO, "CPU%u cannot trace: %s %s",
-		      cpu, culprit->name, ctap_device_strerror(err));
+		      cpu, culprit->name, ctap_comp_strerror(err));
 }
 
 static int plan_features(struct plan *plan, const struct ctap_source *source)
@@ -217,8 +217,8 @@ static enum ctap_format plan_format(const struct plan *plan)
 	struct ctap_route route;
 	struct ctap_node *node;
 
-	ctap_for_each_node(node, &ctap_devices) {
-		struct ctap_source *source = ctap_source_of(ctap_device_of(node));
+	ctap_for_each_node(node, &ctap_topology) {
+		struct ctap_source *source = ctap_source_of(ctap_comp_of(node));
 
 		if (node->kind != CTAP_ETM ||
 		    plan_find(plan, source, CTAP_ANY_FORMAT, &route) == CTAP_RULE_NONE)
@@ -262,7 +262,7 @@ static bool any_sink_is_raw(void)
 {
 	struct ctap_node *node;
 
-	ctap_for_each_node(node, &ctap_devices)
+	ctap_for_each_node(node, &ctap_topology)
 		if (node->raw)
 			return true;
 	return false;
@@ -294,7 +294,7 @@ static void capture_free(struct ctap_capture *capture)
 {
 	struct ctap_path *path;
 
-	mutex_lock(&ctap_devices_lock);
+	mutex_lock(&ctap_topology_lock);
 	for (path = capture->paths; path < capture->paths + capture->nr_paths; path++) {
 		if (!path->route.length)
 			continue;
@@ -302,7 +302,7 @@ static void capture_free(struct ctap_capture *capture)
 			ctap_id_put(&path->sink->ids, path->trace_id);
 		ctap_path_unhold(path);
 	}
-	mutex_unlock(&ctap_devices_lock);
+	mutex_unlock(&ctap_topology_lock);
 
 	put_pid(capture->recorder);
 	kvfree(capture);
@@ -351,9 +351,9 @@ struct ctap_capture *ctap_capture_create(const struct ctap_request *request)
 	plan = kzalloc(sizeof(*plan), GFP_KERNEL);
 	if (plan) {
 		plan->request = request;
-		mutex_lock(&ctap_devices_lock);
+		mutex_lock(&ctap_topology_lock);
 		err = plan_capture(plan, capture);
-		mutex_unlock(&ctap_devices_lock);
+		mutex_unlock(&ctap_topology_lock);
 		kfree(plan);
 	}
 	if (err) {

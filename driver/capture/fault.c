@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking a component out of use, and saying why. */
 
-#include "capture/device.h"
+#include "capture/comp.h"
 
-/* Completes "<name> ..." for an error from holding or refreshing a device. */
-const char *ctap_device_strerror(int err)
+/* Completes "<name> ..." for an error from holding or refreshing a component. */
+const char *ctap_comp_strerror(int err)
 {
 	switch (err) {
 	case -EBUSY:
@@ -34,7 +34,7 @@ const char *ctap_device_strerror(int err)
 	}
 }
 
-void ctap_device_log(const struct ctap_device *comp, int err)
+void ctap_comp_log(const struct ctap_comp *comp, int err)
 {
 	char where[16] = "";
 
@@ -47,14 +47,14 @@ void ctap_device_log(const struct ctap_device *comp, int err)
 				   comp->regs.timeout_value);
 	else
 		pr_warn_ratelimited("%s%s %s\n", where, comp->name,
-				    ctap_device_strerror(err));
+				    ctap_comp_strerror(err));
 }
 
-void ctap_device_log_fault(struct irq_work *work)
+void ctap_comp_log_fault(struct irq_work *work)
 {
-	struct ctap_device *comp = container_of(work, struct ctap_device, fault_work);
+	struct ctap_comp *comp = container_of(work, struct ctap_comp, fault_work);
 
-	ctap_device_log(comp, comp->error);
+	ctap_comp_log(comp, comp->error);
 }
 
 /*
@@ -62,7 +62,7 @@ void ctap_device_log_fault(struct irq_work *work)
  * is not tried again, since each try could be another long wait with interrupts
  * off. The message is deferred because the scheduler's locks may be held.
  */
-int ctap_device_fault(struct ctap_device *comp, int err)
+int ctap_comp_fault(struct ctap_comp *comp, int err)
 {
 	if (err && !comp->error) {
 		WRITE_ONCE(comp->error, err);

@@ -22,8 +22,8 @@ static int gate_switch(struct ctap_gate *gate, struct ctap_source *source, bool 
 		return source->comp.error;
 
 	gate->on = on;
-	return ctap_device_fault(&source->comp,
-				 on ? ctap_etm_enable(etm) : ctap_etm_disable(etm));
+	return ctap_comp_fault(&source->comp,
+			       on ? ctap_etm_enable(etm) : ctap_etm_disable(etm));
 }
 
 /* Lets a programmed unit run whenever it is not paused. */

@@ -11,10 +11,10 @@
 #include <linux/smp.h>
 #include <linux/wait_bit.h>
 
+#include "capture/comp.h"
 #include "capture/cpu.h"
-#include "capture/device.h"
 
-int ctap_device_power_up(struct ctap_device *comp)
+int ctap_comp_power_up(struct ctap_comp *comp)
 {
 	/* Without runtime PM in the kernel this returns 1, for "already on". */
 	int err = pm_runtime_get_sync(comp->dev);
@@ -26,13 +26,13 @@ int ctap_device_power_up(struct ctap_device *comp)
 	return err ? -EIO : 0;
 }
 
-void ctap_device_power_down(struct ctap_device *comp)
+void ctap_comp_power_down(struct ctap_comp *comp)
 {
 	clk_bulk_disable_unprepare(comp->nr_clocks, comp->clocks);
 	pm_runtime_put(comp->dev);
 }
 
-static int device_acquire(struct ctap_device *comp)
+static int comp_acquire(struct ctap_comp *comp)
 {
 	int err = 0;
 
@@ -49,40 +49,40 @@ static int device_acquire(struct ctap_device *comp)
 }
 
 /* Makes a held component ready for use. Interrupts must be off. */
-int ctap_device_refresh(struct ctap_device *comp)
+int ctap_comp_refresh(struct ctap_comp *comp)
 {
 	int err = READ_ONCE(comp->error);
 
 	if (err || comp->cpu == CTAP_NO_CPU)
 		return err;
-	return ctap_device_fault(comp, device_acquire(comp));
+	return ctap_comp_fault(comp, comp_acquire(comp));
 }
 
 /* The release operation of a component that only needs its claim dropped. */
-void ctap_device_disclaim(struct ctap_device *comp)
+void ctap_comp_disclaim(struct ctap_comp *comp)
 {
 	ctap_disclaim(&comp->regs);
 }
 
 static void acquire_call(void *data)
 {
-	struct ctap_device *comp = data;
+	struct ctap_comp *comp = data;
 
-	comp->error = device_acquire(comp);
+	comp->error = comp_acquire(comp);
 }
 
 static void refresh_call(void *data)
 {
-	ctap_device_refresh(data);
+	ctap_comp_refresh(data);
 }
 
 static void release_call(void *data)
 {
-	struct ctap_device *comp = data;
+	struct ctap_comp *comp = data;
 
 	/* A CPU that is coming back takes calls before its hotplug callback has run. */
 	ctap_cpu_distrust_if_dying();
-	if (comp->acquired && !device_acquire(comp) && comp->type->release)
+	if (comp->acquired && !comp_acquire(comp) && comp->type->release)
 		comp->type->release(comp);
 }
 
@@ -99,22 +99,22 @@ static int call_on(int cpu, smp_call_func_t fn, void *data)
 }
 
 /**
- * ctap_device_hold() - keep a component powered and claimed
+ * ctap_comp_hold() - keep a component powered and claimed
  * @comp: the component
  * @client: for whom
  * @cpu: the CPU that it is private to, or %CTAP_NO_CPU
  *
- * If that CPU is offline, the claim is left to ctap_device_refresh().
+ * If that CPU is offline, the claim is left to ctap_comp_refresh().
  *
  * Return: 0, -EALREADY if another client holds it, or an error that
- * ctap_device_strerror() explains.
+ * ctap_comp_strerror() explains.
  */
-int ctap_device_hold(struct ctap_device *comp, const struct ctap_client *client,
-		     int cpu)
+int ctap_comp_hold(struct ctap_comp *comp, const struct ctap_client *client,
+		   int cpu)
 {
 	int err;
 
-	lockdep_assert_held(&ctap_devices_lock);
+	lockdep_assert_held(&ctap_topology_lock);
 
 	if (comp->holders) {
 		err = comp->client == client ? READ_ONCE(comp->error) : -EALREADY;
@@ -124,7 +124,7 @@ int ctap_device_hold(struct ctap_device *comp, const struct ctap_client *client,
 	}
 
 	comp->cpu = cpu;
-	err = ctap_device_power_up(comp);
+	err = ctap_comp_power_up(comp);
 	if (err)
 		return err;
 
@@ -135,7 +135,7 @@ int ctap_device_hold(struct ctap_device *comp, const struct ctap_client *client,
 
 	err = comp->error;
 	if (err) {
-		ctap_device_power_down(comp);
+		ctap_comp_power_down(comp);
 		/* A debugger may leave; the rest lasts, so route around it. */
 		if (err != -EBUSY && comp->node.kind != CTAP_ETM)
 			comp->node.unusable = true;
@@ -147,13 +147,13 @@ int ctap_device_hold(struct ctap_device *comp, const struct ctap_client *client,
 	return 0;
 }
 
-void ctap_device_unhold(struct ctap_device *comp)
+void ctap_comp_unhold(struct ctap_comp *comp)
 {
-	lockdep_assert_held(&ctap_devices_lock);
+	lockdep_assert_held(&ctap_topology_lock);
 
 	if (comp->holders == 1) {
 		call_on(comp->cpu, release_call, comp);
-		ctap_device_power_down(comp);
+		ctap_comp_power_down(comp);
 	}
 
 	/* Order the store before the test for waiters in wake_up_var(). */
@@ -163,39 +163,39 @@ void ctap_device_unhold(struct ctap_device *comp)
 
 static void reacquire_call(void *data)
 {
-	struct ctap_device *comp = data;
+	struct ctap_comp *comp = data;
 
 	comp->acquired = false;
-	ctap_device_fault(comp, device_acquire(comp));
+	ctap_comp_fault(comp, comp_acquire(comp));
 }
 
 /* After system sleep, and before any trace runs. The private ones have epochs. */
-void ctap_device_reacquire_shared(void)
+void ctap_comp_reacquire_shared(void)
 {
 	struct ctap_node *node;
 
-	mutex_lock(&ctap_devices_lock);
-	ctap_for_each_node(node, &ctap_devices) {
-		struct ctap_device *comp = ctap_device_of(node);
+	mutex_lock(&ctap_topology_lock);
+	ctap_for_each_node(node, &ctap_topology) {
+		struct ctap_comp *comp = ctap_comp_of(node);
 
 		if (comp->holders && comp->cpu == CTAP_NO_CPU && !comp->error)
 			call_on(CTAP_NO_CPU, reacquire_call, comp);
 	}
-	mutex_unlock(&ctap_devices_lock);
+	mutex_unlock(&ctap_topology_lock);
 }
 
 /* Tells whether a component would work, without disturbing its holders. */
-int ctap_device_check(struct ctap_device *comp, int cpu)
+int ctap_comp_check(struct ctap_comp *comp, int cpu)
 {
-	int err = ctap_device_hold(comp, comp->client, cpu);
+	int err = ctap_comp_hold(comp, comp->client, cpu);
 
 	if (!err)
-		ctap_device_unhold(comp);
+		ctap_comp_unhold(comp);
 	return err;
 }
 
 /* Acquires a component for the first time, and logs it if that fails. */
-void ctap_device_identify(struct ctap_device *comp, int cpu)
+void ctap_comp_identify(struct ctap_comp *comp, int cpu)
 {
 	int err;
 
@@ -204,9 +204,9 @@ void ctap_device_identify(struct ctap_device *comp, int cpu)
 		return;
 	}
 
-	err = ctap_device_check(comp, cpu);
+	err = ctap_comp_check(comp, cpu);
 	if (err)
-		ctap_device_log(comp, err);
+		ctap_comp_log(comp, err);
 }
 
 struct peek {
@@ -223,28 +223,28 @@ static void peek_call(void *data)
 }
 
 /* The CPU that a component is private to, or %CTAP_NO_CPU. */
-static int device_owner(const struct ctap_device *comp)
+static int comp_owner(const struct ctap_comp *comp)
 {
 	const struct ctap_node *source;
 	int cpu;
 
-	mutex_lock(&ctap_devices_lock);
-	source = ctap_graph_sole_source(&ctap_devices, &comp->node);
-	cpu = source ? container_of(source, struct ctap_device, node)->index : CTAP_NO_CPU;
-	mutex_unlock(&ctap_devices_lock);
+	mutex_lock(&ctap_topology_lock);
+	source = ctap_graph_sole_source(&ctap_topology, &comp->node);
+	cpu = source ? container_of(source, struct ctap_comp, node)->index : CTAP_NO_CPU;
+	mutex_unlock(&ctap_topology_lock);
 	return cpu;
 }
 
 /* Reads a register that has no side effect, whoever has the component. */
-int ctap_device_peek(struct ctap_device *comp, u32 offset, u32 *value)
+int ctap_comp_peek(struct ctap_comp *comp, u32 offset, u32 *value)
 {
 	struct peek peek = { &comp->regs, offset, value };
-	int err = ctap_device_power_up(comp);
+	int err = ctap_comp_power_up(comp);
 
 	if (err)
 		return err;
 
-	err = call_on(device_owner(comp), peek_call, &peek);
-	ctap_device_power_down(comp);
+	err = call_on(comp_owner(comp), peek_call, &peek);
+	ctap_comp_power_down(comp);
 	return err;
 }

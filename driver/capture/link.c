@@ -14,12 +14,12 @@
  * @flows: how many CPUs need each port
  */
 struct link {
-	struct ctap_device comp;
+	struct ctap_comp comp;
 	u8 ports;
 	unsigned int flows[CTAP_MAX_PORTS];
 };
 
-static struct link *to_link(struct ctap_device *comp)
+static struct link *to_link(struct ctap_comp *comp)
 {
 	return container_of(comp, struct link, comp);
 }
@@ -38,7 +38,7 @@ static void link_set_ports(struct link *link, u8 ports)
 		ctap_replicator_set_ports(&link->comp.regs, ports);
 }
 
-static int link_acquire(struct ctap_device *comp)
+static int link_acquire(struct ctap_comp *comp)
 {
 	int err = ctap_claim(&comp->regs);
 
@@ -47,7 +47,7 @@ static int link_acquire(struct ctap_device *comp)
 	return err;
 }
 
-static int link_open(struct ctap_device *comp, const struct ctap_hop *hop)
+static int link_open(struct ctap_comp *comp, const struct ctap_hop *hop)
 {
 	struct link *link = to_link(comp);
 	u8 port = is_funnel(link) ? hop->in_port : hop->out_port;
@@ -57,7 +57,7 @@ static int link_open(struct ctap_device *comp, const struct ctap_hop *hop)
 	return 0;
 }
 
-static int link_close(struct ctap_device *comp, const struct ctap_hop *hop)
+static int link_close(struct ctap_comp *comp, const struct ctap_hop *hop)
 {
 	struct link *link = to_link(comp);
 	u8 port = is_funnel(link) ? hop->in_port : hop->out_port;
@@ -72,21 +72,21 @@ static int link_close(struct ctap_device *comp, const struct ctap_hop *hop)
 	.kind		= (_kind),		\
 	.size		= sizeof(struct link),	\
 	.acquire	= link_acquire,		\
-	.release	= ctap_device_disclaim,	\
+	.release	= ctap_comp_disclaim,	\
 	.open		= link_open,		\
 	.close		= link_close,		\
 }
 
 #define STATIC_TYPE(_prefix, _kind) \
-	{ .prefix = (_prefix), .kind = (_kind), .size = sizeof(struct ctap_device) }
+	{ .prefix = (_prefix), .kind = (_kind), .size = sizeof(struct ctap_comp) }
 
-const struct ctap_device_type ctap_funnel_type = LINK_TYPE("funnel", CTAP_FUNNEL);
-const struct ctap_device_type ctap_static_funnel_type = STATIC_TYPE("funnel", CTAP_FUNNEL);
-const struct ctap_device_type ctap_replicator_type = LINK_TYPE("replicator", CTAP_REPLICATOR);
-const struct ctap_device_type ctap_static_replicator_type =
+const struct ctap_comp_type ctap_funnel_type = LINK_TYPE("funnel", CTAP_FUNNEL);
+const struct ctap_comp_type ctap_static_funnel_type = STATIC_TYPE("funnel", CTAP_FUNNEL);
+const struct ctap_comp_type ctap_replicator_type = LINK_TYPE("replicator", CTAP_REPLICATOR);
+const struct ctap_comp_type ctap_static_replicator_type =
 	STATIC_TYPE("replicator", CTAP_REPLICATOR);
 
-static int claim_and(struct ctap_device *comp, int (*prepare)(struct ctap_regs *))
+static int claim_and(struct ctap_comp *comp, int (*prepare)(struct ctap_regs *))
 {
 	int err = ctap_claim(&comp->regs);
 
@@ -99,34 +99,34 @@ static int claim_and(struct ctap_device *comp, int (*prepare)(struct ctap_regs *
 	return err;
 }
 
-static int tpiu_acquire(struct ctap_device *comp)
+static int tpiu_acquire(struct ctap_comp *comp)
 {
 	return claim_and(comp, ctap_tpiu_stop);
 }
 
-const struct ctap_device_type ctap_tpiu_type = {
+const struct ctap_comp_type ctap_tpiu_type = {
 	.prefix		= "tpiu",
 	.kind		= CTAP_TPIU,
-	.size		= sizeof(struct ctap_device),
+	.size		= sizeof(struct ctap_comp),
 	.acquire	= tpiu_acquire,
-	.release	= ctap_device_disclaim,
+	.release	= ctap_comp_disclaim,
 };
 
-static int catu_acquire(struct ctap_device *comp)
+static int catu_acquire(struct ctap_comp *comp)
 {
 	return claim_and(comp, ctap_catu_pass_through);
 }
 
-static void catu_release(struct ctap_device *comp)
+static void catu_release(struct ctap_comp *comp)
 {
 	ctap_catu_disable(&comp->regs);
 	ctap_disclaim(&comp->regs);
 }
 
-const struct ctap_device_type ctap_catu_type = {
+const struct ctap_comp_type ctap_catu_type = {
 	.prefix		= "catu",
 	.kind		= CTAP_CATU,
-	.size		= sizeof(struct ctap_device),
+	.size		= sizeof(struct ctap_comp),
 	.acquire	= catu_acquire,
 	.release	= catu_release,
 };

@@ -3,13 +3,13 @@
 #ifndef CTAP_CAPTURE_LINK_H
 #define CTAP_CAPTURE_LINK_H
 
-#include "capture/device.h"
+#include "capture/comp.h"
 
-extern const struct ctap_device_type ctap_funnel_type;
-extern const struct ctap_device_type ctap_static_funnel_type;
-extern const struct ctap_device_type ctap_replicator_type;
-extern const struct ctap_device_type ctap_static_replicator_type;
-extern const struct ctap_device_type ctap_tpiu_type;
-extern const struct ctap_device_type ctap_catu_type;
+extern const struct ctap_comp_type ctap_funnel_type;
+extern const struct ctap_comp_type ctap_static_funnel_type;
+extern const struct ctap_comp_type ctap_replicator_type;
+extern const struct ctap_comp_type ctap_static_replicator_type;
+extern const struct ctap_comp_type ctap_tpiu_type;
+extern const struct ctap_comp_type ctap_catu_type;
 
 #endif /* CTAP_CAPTURE_LINK_H */

@@ -12,7 +12,7 @@ static DEFINE_RAW_SPINLOCK(tenancy_lock);
 static void unhold_hops(struct ctap_path *path, const struct ctap_hop *end)
 {
 	while (end-- != path->route.hops)
-		ctap_device_unhold(ctap_hop_device(end));
+		ctap_comp_unhold(ctap_hop_comp(end));
 	path->route.length = 0;
 }
 
@@ -22,22 +22,22 @@ static void unhold_hops(struct ctap_path *path, const struct ctap_hop *end)
  * @client: for whom
  * @culprit: on failure, receives the component that failed
  *
- * Return: as ctap_device_hold(). On failure the path has no route.
+ * Return: as ctap_comp_hold(). On failure the path has no route.
  */
 int ctap_path_hold(struct ctap_path *path, const struct ctap_client *client,
-		   struct ctap_device **culprit)
+		   struct ctap_comp **culprit)
 {
 	const struct ctap_hop *hop;
 	int cpu, err;
 
-	path->source = ctap_source_of(ctap_hop_device(path->route.hops));
-	path->sink = ctap_sink_of(ctap_hop_device(ctap_route_end(&path->route)));
+	path->source = ctap_source_of(ctap_hop_comp(path->route.hops));
+	path->sink = ctap_sink_of(ctap_hop_comp(ctap_route_end(&path->route)));
 	path->shared = false;
 	cpu = path->source->comp.index;
 
 	ctap_for_each_hop(hop, &path->route) {
-		*culprit = ctap_hop_device(hop);
-		err = ctap_device_hold(*culprit, client, ctap_hop_cpu(hop, cpu));
+		*culprit = ctap_hop_comp(hop);
+		err = ctap_comp_hold(*culprit, client, ctap_hop_cpu(hop, cpu));
 		if (err) {
 			unhold_hops(path, hop);
 			return err;
@@ -58,7 +58,7 @@ int ctap_path_refresh(const struct ctap_path *path)
 	int err = 0;
 
 	ctap_for_each_hop(hop, &path->route) {
-		err = ctap_device_refresh(ctap_hop_device(hop));
+		err = ctap_comp_refresh(ctap_hop_comp(hop));
 		if (err)
 			break;
 	}
@@ -82,11 +82,11 @@ static bool try_occupy(const struct ctap_path *path, const struct ctap_tenant *t
 		       bool commit)
 {
 	static const struct ctap_tenant nobody;
-	const struct ctap_device *destination = &path->sink->comp;
+	const struct ctap_comp *destination = &path->sink->comp;
 	const struct ctap_hop *hop;
 
 	ctap_for_each_hop(hop, &path->route) {
-		struct ctap_device *comp = ctap_hop_device(hop);
+		struct ctap_comp *comp = ctap_hop_comp(hop);
 
 		if (hop > ctap_route_end(&path->route)) {
 			tenant = &nobody;
@@ -131,7 +131,7 @@ void ctap_path_vacate(const struct ctap_path *path)
 	raw_spin_lock(&tenancy_lock);
 	ctap_for_each_hop(hop, &path->route)
 		if (needs_tenancy(path, hop))
-			ctap_hop_device(hop)->flows--;
+			ctap_hop_comp(hop)->flows--;
 	raw_spin_unlock(&tenancy_lock);
 }
 
@@ -139,10 +139,10 @@ void ctap_path_vacate(const struct ctap_path *path)
 static void close_links(const struct ctap_path *path, const struct ctap_hop *hop)
 {
 	for (; hop < ctap_route_end(&path->route); hop++) {
-		struct ctap_device *comp = ctap_hop_device(hop);
+		struct ctap_comp *comp = ctap_hop_comp(hop);
 
 		if (comp->type->close)
-			ctap_device_fault(comp, comp->type->close(comp, hop));
+			ctap_comp_fault(comp, comp->type->close(comp, hop));
 	}
 }
 
@@ -157,10 +157,10 @@ int ctap_path_open_links(const struct ctap_path *path)
 	lockdep_assert_held(&path->sink->lock);
 
 	while (--hop > path->route.hops) {
-		struct ctap_device *comp = ctap_hop_device(hop);
+		struct ctap_comp *comp = ctap_hop_comp(hop);
 		int err = comp->type->open ? comp->type->open(comp, hop) : 0;
 
-		if (ctap_device_fault(comp, err)) {
+		if (ctap_comp_fault(comp, err)) {
 			close_links(path, hop + 1);
 			return err;
 		}

@@ -22,9 +22,9 @@ struct ctap_path {
 	bool shared;
 };
 
-static inline struct ctap_device *ctap_hop_device(const struct ctap_hop *hop)
+static inline struct ctap_comp *ctap_hop_comp(const struct ctap_hop *hop)
 {
-	return ctap_device_of(hop->node);
+	return ctap_comp_of(hop->node);
 }
 
 /* The CPU that a hop on the route of @cpu has to be driven from, if any. */
@@ -34,7 +34,7 @@ static inline int ctap_hop_cpu(const struct ctap_hop *hop, int cpu)
 }
 
 int ctap_path_hold(struct ctap_path *path, const struct ctap_client *client,
-		   struct ctap_device **culprit);
+		   struct ctap_comp **culprit);
 void ctap_path_unhold(struct ctap_path *path);
 
 /* These run on the path's CPU, with interrupts off. */

@@ -8,7 +8,7 @@
 /* All that a 32-bit trace bus at 500 MHz can carry. */
 #define DEFAULT_RATE	2000
 
-static const struct ctap_device_type *tmc_refine(const struct ctap_regs *regs)
+static const struct ctap_comp_type *tmc_refine(const struct ctap_regs *regs)
 {
 	switch (ctap_tmc_config(regs)) {
 	case TMC_CONFIG_ETB:
@@ -22,7 +22,7 @@ static const struct ctap_device_type *tmc_refine(const struct ctap_regs *regs)
 	}
 }
 
-const struct ctap_device_type ctap_tmc_type = { .refine = tmc_refine };
+const struct ctap_comp_type ctap_tmc_type = { .refine = tmc_refine };
 
 int ctap_sink_flush_tmc(struct ctap_sink *sink)
 {
@@ -54,11 +54,11 @@ struct ctap_sink *ctap_sink_find(u32 id)
 {
 	struct ctap_node *node;
 
-	lockdep_assert_held(&ctap_devices_lock);
+	lockdep_assert_held(&ctap_topology_lock);
 
-	ctap_for_each_node(node, &ctap_devices)
-		if (ctap_is_sink(node) && ctap_sink_of(ctap_device_of(node))->id == id)
-			return ctap_sink_of(ctap_device_of(node));
+	ctap_for_each_node(node, &ctap_topology)
+		if (ctap_is_sink(node) && ctap_sink_of(ctap_comp_of(node))->id == id)
+			return ctap_sink_of(ctap_comp_of(node));
 	return NULL;
 }
 
@@ -75,5 +75,5 @@ int ctap_sink_start(struct ctap_sink *sink, const struct ctap_buffer *buffer,
 
 	err = sink->ops->start(sink, buffer, span);
 	sink->running = !err;
-	return ctap_device_fault(&sink->comp, err);
+	return ctap_comp_fault(&sink->comp, err);
 }

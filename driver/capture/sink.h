@@ -9,7 +9,7 @@
 #include <linux/spinlock.h>
 
 #include "buffer/ringmap.h"
-#include "capture/device.h"
+#include "capture/comp.h"
 #include "topology/trace_id.h"
 
 #define CTAP_MIN_BUFFER_SIZE	max_t(size_t, SZ_16K, PAGE_SIZE)
@@ -121,7 +121,7 @@ struct ctap_sink_settings {
  * @after_gap: trace was lost just before then
  */
 struct ctap_sink {
-	struct ctap_device comp;
+	struct ctap_comp comp;
 	const struct ctap_sink_ops *ops;
 	u32 id;
 	bool can_scatter;
@@ -141,13 +141,13 @@ struct ctap_sink {
 };
 
 /* Firmware only says "TMC", and the registers say which of the three it is. */
-extern const struct ctap_device_type ctap_tmc_type;
-extern const struct ctap_device_type ctap_etb_type;
-extern const struct ctap_device_type ctap_etf_type;
-extern const struct ctap_device_type ctap_etr_type;
-extern const struct ctap_device_type ctap_trbe_type;
+extern const struct ctap_comp_type ctap_tmc_type;
+extern const struct ctap_comp_type ctap_etb_type;
+extern const struct ctap_comp_type ctap_etf_type;
+extern const struct ctap_comp_type ctap_etr_type;
+extern const struct ctap_comp_type ctap_trbe_type;
 
-static inline struct ctap_sink *ctap_sink_of(struct ctap_device *comp)
+static inline struct ctap_sink *ctap_sink_of(struct ctap_comp *comp)
 {
 	return container_of(comp, struct ctap_sink, comp);
 }

@@ -78,7 +78,7 @@ static const struct ctap_sink_ops etf_ops = {
 	.drain	= etf_drain,
 };
 
-static int etf_setup(struct ctap_device *comp)
+static int etf_setup(struct ctap_comp *comp)
 {
 	struct ctap_sink *sink = ctap_sink_of(comp);
 
@@ -93,12 +93,12 @@ static int etf_setup(struct ctap_device *comp)
 	return 0;
 }
 
-static int etf_acquire(struct ctap_device *comp)
+static int etf_acquire(struct ctap_comp *comp)
 {
 	return ctap_tmc_acquire(&comp->regs);
 }
 
-static int etf_open(struct ctap_device *comp, const struct ctap_hop *hop)
+static int etf_open(struct ctap_comp *comp, const struct ctap_hop *hop)
 {
 	struct etf_sink *etf = to_etf(ctap_sink_of(comp));
 	int err = etf->flows ? 0 : ctap_etf_start_link(&comp->regs);
@@ -108,7 +108,7 @@ static int etf_open(struct ctap_device *comp, const struct ctap_hop *hop)
 	return err;
 }
 
-static int etf_close(struct ctap_device *comp, const struct ctap_hop *hop)
+static int etf_close(struct ctap_comp *comp, const struct ctap_hop *hop)
 {
 	int err;
 
@@ -120,22 +120,22 @@ static int etf_close(struct ctap_device *comp, const struct ctap_hop *hop)
 	return err;
 }
 
-const struct ctap_device_type ctap_etb_type = {
+const struct ctap_comp_type ctap_etb_type = {
 	.prefix		= "tmc_etb",
 	.kind		= CTAP_ETB,
 	.size		= sizeof(struct etf_sink),
 	.setup		= etf_setup,
 	.acquire	= etf_acquire,
-	.release	= ctap_device_disclaim,
+	.release	= ctap_comp_disclaim,
 };
 
-const struct ctap_device_type ctap_etf_type = {
+const struct ctap_comp_type ctap_etf_type = {
 	.prefix		= "tmc_etf",
 	.kind		= CTAP_ETF,
 	.size		= sizeof(struct etf_sink),
 	.setup		= etf_setup,
 	.acquire	= etf_acquire,
-	.release	= ctap_device_disclaim,
+	.release	= ctap_comp_disclaim,
 	.open		= etf_open,
 	.close		= etf_close,
 };

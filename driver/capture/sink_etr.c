@@ -176,7 +176,7 @@ static const struct ctap_sink_ops etr_ops = {
 	.drain		= etr_drain,
 };
 
-static int etr_setup(struct ctap_device *comp)
+static int etr_setup(struct ctap_comp *comp)
 {
 	struct etr_sink *es = to_etr(ctap_sink_of(comp));
 	u32 size = CTAP_DEFAULT_BUFFER_SIZE, burst = ETR_MAX_BURST;
@@ -205,16 +205,16 @@ static int etr_setup(struct ctap_device *comp)
 					 GENMASK_ULL(es->etr.address_bits - 1, 0));
 }
 
-static int etr_acquire(struct ctap_device *comp)
+static int etr_acquire(struct ctap_comp *comp)
 {
 	return ctap_etr_acquire(&to_etr(ctap_sink_of(comp))->etr);
 }
 
-const struct ctap_device_type ctap_etr_type = {
+const struct ctap_comp_type ctap_etr_type = {
 	.prefix		= "tmc_etr",
 	.kind		= CTAP_ETR,
 	.size		= sizeof(struct etr_sink),
 	.setup		= etr_setup,
 	.acquire	= etr_acquire,
-	.release	= ctap_device_disclaim,
+	.release	= ctap_comp_disclaim,
 };

@@ -141,7 +141,7 @@ static const struct ctap_sink_ops trbe_ops = {
 	.uses_mmu	= true,
 };
 
-static int trbe_setup(struct ctap_device *comp)
+static int trbe_setup(struct ctap_comp *comp)
 {
 	struct trbe_sink *trbe = to_trbe(ctap_sink_of(comp));
 
@@ -153,7 +153,7 @@ static int trbe_setup(struct ctap_device *comp)
 	return 0;
 }
 
-static int trbe_acquire(struct ctap_device *comp)
+static int trbe_acquire(struct ctap_comp *comp)
 {
 	struct ctap_sink *sink = ctap_sink_of(comp);
 	int err = ctap_trbe_acquire(&to_trbe(sink)->id);
@@ -164,12 +164,12 @@ static int trbe_acquire(struct ctap_device *comp)
 	return err;
 }
 
-static void trbe_release(struct ctap_device *comp)
+static void trbe_release(struct ctap_comp *comp)
 {
 	ctap_trbe_irq_set_usable(false);
 }
 
-const struct ctap_device_type ctap_trbe_type = {
+const struct ctap_comp_type ctap_trbe_type = {
 	.prefix		= "trbe",
 	.kind		= CTAP_TRBE,
 	.in_core	= true,

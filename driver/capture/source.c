@@ -13,7 +13,7 @@ static void read_architecture(void *is_ete)
 }
 
 /* ACPI has one ID for both. A TRBE takes the first port that firmware leaves free. */
-static void setup_system_registers(struct ctap_device *comp)
+static void setup_system_registers(struct ctap_comp *comp)
 {
 	const void *trbe = ctap_core_sink_id(comp->index);
 	bool is_ete = comp->type == &ctap_ete_type;
@@ -25,7 +25,7 @@ static void setup_system_registers(struct ctap_device *comp)
 		port++;
 }
 
-static int source_setup(struct ctap_device *comp)
+static int source_setup(struct ctap_comp *comp)
 {
 	struct ctap_source *source = ctap_source_of(comp);
 	int cpu = ctap_firmware_read_cpu(comp->dev);
@@ -44,12 +44,12 @@ static int source_setup(struct ctap_device *comp)
 	return 0;
 }
 
-static int source_acquire(struct ctap_device *comp)
+static int source_acquire(struct ctap_comp *comp)
 {
 	return ctap_etm_acquire(&ctap_source_of(comp)->etm);
 }
 
-static void source_release(struct ctap_device *comp)
+static void source_release(struct ctap_comp *comp)
 {
 	ctap_etm_release(&ctap_source_of(comp)->etm);
 }
@@ -64,18 +64,18 @@ static void source_release(struct ctap_device *comp)
 	.release	= source_release,		\
 }
 
-const struct ctap_device_type ctap_etm_type = SOURCE_TYPE("etm");
-const struct ctap_device_type ctap_ete_type = SOURCE_TYPE("ete");
+const struct ctap_comp_type ctap_etm_type = SOURCE_TYPE("etm");
+const struct ctap_comp_type ctap_ete_type = SOURCE_TYPE("ete");
 
 struct ctap_source *ctap_source_find(unsigned int cpu)
 {
 	struct ctap_node *node;
 
-	lockdep_assert_held(&ctap_devices_lock);
+	lockdep_assert_held(&ctap_topology_lock);
 
-	ctap_for_each_node(node, &ctap_devices)
-		if (node->kind == CTAP_ETM && ctap_device_of(node)->index == cpu)
-			return ctap_source_of(ctap_device_of(node));
+	ctap_for_each_node(node, &ctap_topology)
+		if (node->kind == CTAP_ETM && ctap_comp_of(node)->index == cpu)
+			return ctap_source_of(ctap_comp_of(node));
 	return NULL;
 }
 
@@ -87,15 +87,15 @@ enum ctap_status ctap_source_status(struct ctap_source *source)
 	int cpu = source->comp.index;
 	int err;
 
-	lockdep_assert_held(&ctap_devices_lock);
+	lockdep_assert_held(&ctap_topology_lock);
 
 	if (!cpu_online(cpu))
 		return CTAP_STATUS_OFFLINE;
 
 	ctap_route_find(&source->comp.node, NULL, source->default_sink, &route);
-	err = ctap_device_check(&source->comp, cpu);
+	err = ctap_comp_check(&source->comp, cpu);
 	for (hop = route.hops + 1; !err && hop < route.hops + route.nr_hops; hop++)
-		err = ctap_device_check(ctap_hop_device(hop), ctap_hop_cpu(hop, cpu));
+		err = ctap_comp_check(ctap_hop_comp(hop), ctap_hop_cpu(hop, cpu));
 
 	switch (err) {
 	case 0:

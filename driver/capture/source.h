@@ -3,7 +3,7 @@
 #ifndef CTAP_CAPTURE_SOURCE_H
 #define CTAP_CAPTURE_SOURCE_H
 
-#include "capture/device.h"
+#include "capture/comp.h"
 #include "hw/etm.h"
 
 enum ctap_status {
@@ -20,18 +20,18 @@ enum ctap_status {
  * struct ctap_source - a trace unit
  * @comp: the component; its index is its CPU
  * @etm: the hardware
- * @default_sink: the administrator's choice, under ctap_devices_lock, or NULL
+ * @default_sink: the administrator's choice, under ctap_topology_lock, or NULL
  */
 struct ctap_source {
-	struct ctap_device comp;
+	struct ctap_comp comp;
 	struct ctap_etm etm;
 	struct ctap_node *default_sink;
 };
 
-extern const struct ctap_device_type ctap_etm_type;
-extern const struct ctap_device_type ctap_ete_type;
+extern const struct ctap_comp_type ctap_etm_type;
+extern const struct ctap_comp_type ctap_ete_type;
 
-static inline struct ctap_source *ctap_source_of(struct ctap_device *comp)
+static inline struct ctap_source *ctap_source_of(struct ctap_comp *comp)
 {
 	return container_of(comp, struct ctap_source, comp);
 }

@@ -101,7 +101,7 @@ static void stream_disengage(struct stream *stream)
 		ctap_batch_collect(&stream->batch);
 	} else {
 		if (sink->running)
-			err = ctap_device_fault(&sink->comp, sink->ops->flush(sink)) ?: err;
+			err = ctap_comp_fault(&sink->comp, sink->ops->flush(sink)) ?: err;
 		ctap_batch_close(&stream->batch);
 	}
 	path_leave(path);

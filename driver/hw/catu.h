@@ -3,7 +3,7 @@
 #ifndef CTAP_HW_CATU_H
 #define CTAP_HW_CATU_H
 
-#include "hw/component.h"
+#include "hw/regs.h"
 
 #define CATU_CONTROL		0x000
 #define   CATU_ENABLE		BIT(0)

@@ -19,7 +19,7 @@ static int etm_os_unlock(struct ctap_etm *etm)
 	if ((oslsr & OSLSR_OSLM) == OSLM_CORE) {
 		write_sysreg(0, oslar_el1);
 	} else {
-		ctap_unlock(etm->regs);
+		ctap_regs_unlock(etm->regs);
 		ctap_write(etm->regs, TRCOSLAR, 0);
 	}
 	isb();

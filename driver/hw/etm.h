@@ -8,9 +8,9 @@
 
 #include <linux/bitmap.h>
 
-#include "hw/component.h"
 #include "hw/etm_config.h"
 #include "hw/etm_regs.h"
+#include "hw/regs.h"
 
 /**
  * struct ctap_etm - a trace unit

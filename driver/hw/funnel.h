@@ -2,7 +2,7 @@
 #ifndef CTAP_HW_FUNNEL_H
 #define CTAP_HW_FUNNEL_H
 
-#include "hw/component.h"
+#include "hw/regs.h"
 
 #define FUNNEL_CONTROL		0x000
 #define   CONTROL_HOLD_8	(7 << 8)

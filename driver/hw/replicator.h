@@ -2,7 +2,7 @@
 #ifndef CTAP_HW_REPLICATOR_H
 #define CTAP_HW_REPLICATOR_H
 
-#include "hw/component.h"
+#include "hw/regs.h"
 
 #define REPLICATOR_OUTPUTS	2
 #define REPLICATOR_IDFILTER(n)	(4 * (n))

@@ -3,8 +3,8 @@
 
 #include <asm/sysreg.h>
 
-#include "hw/component.h"
 #include "hw/etm_regs.h"
+#include "hw/regs.h"
 #include "hw/sysreg.h"
 
 #define DFR0_TRACEVER	GENMASK_ULL(7, 4)

@@ -3,7 +3,7 @@
 #ifndef CTAP_HW_TMC_H
 #define CTAP_HW_TMC_H
 
-#include "hw/component.h"
+#include "hw/regs.h"
 
 #define TMC_RSZ			0x004
 #define TMC_STS			0x00c

@@ -2,7 +2,7 @@
 #ifndef CTAP_HW_TPIU_H
 #define CTAP_HW_TPIU_H
 
-#include "hw/component.h"
+#include "hw/regs.h"
 
 #define TPIU_FFSR		0x300
 #define   TPIU_STOPPED		BIT(1)

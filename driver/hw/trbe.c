@@ -59,7 +59,7 @@ static void trbe_clear_status(void)
  * ctap_trbe_acquire() - take the TRBE in any state, and leave it disabled
  * @id: receives what it is
  *
- * Return: 0, or an error that ctap_device_strerror() explains.
+ * Return: 0, or an error that ctap_comp_strerror() explains.
  */
 int ctap_trbe_acquire(struct ctap_trbe_id *id)
 {

@@ -39,7 +39,7 @@ void ctap_event_read(struct perf_event *event);
 int ctap_filters_validate(struct list_head *filters);
 void ctap_filters_sync(struct perf_event *event);
 
-/* ring.c */
+/* aux_ring.c */
 extern const struct ctap_job_ops ctap_aux_ops;
 void *ctap_aux_setup(struct perf_event *event, void **pages, int nr_pages,
 		     bool overwrite);

@@ -10,17 +10,17 @@ static unsigned int nr_comparators(void)
 	unsigned int nr = ETM_MAX_COMPARATORS;
 	struct ctap_node *node;
 
-	mutex_lock(&ctap_devices_lock);
-	ctap_for_each_node(node, &ctap_devices) {
+	mutex_lock(&ctap_topology_lock);
+	ctap_for_each_node(node, &ctap_topology) {
 		const struct ctap_etm *etm;
 
 		if (node->kind != CTAP_ETM)
 			continue;
-		etm = &ctap_source_of(ctap_device_of(node))->etm;
+		etm = &ctap_source_of(ctap_comp_of(node))->etm;
 		if (etm->identified)
 			nr = min(nr, ctap_etm_nr_comparators(etm));
 	}
-	mutex_unlock(&ctap_devices_lock);
+	mutex_unlock(&ctap_topology_lock);
 	return nr;
 }
 

@@ -55,7 +55,7 @@ static ssize_t sink_show(struct device *dev, struct device_attribute *attr,
 			  container_of(attr, struct sink_file, attr)->id);
 }
 
-static int add_sink(struct ctap_device *comp)
+static int add_sink(struct ctap_comp *comp)
 {
 	struct sink_file *file = devm_kzalloc(comp->dev, sizeof(*file), GFP_KERNEL);
 
@@ -74,14 +74,14 @@ static int add_sink(struct ctap_device *comp)
 
 #define CPU_LINK_SIZE	sizeof("cpu4294967295")
 
-static const char *cpu_link(const struct ctap_device *comp, char *name)
+static const char *cpu_link(const struct ctap_comp *comp, char *name)
 {
 	snprintf(name, CPU_LINK_SIZE, "cpu%u", comp->index);
 	return name;
 }
 
 /* The device must be on the bus already, for a CPU's link to point to. */
-int ctap_pmu_add_device(struct ctap_device *comp)
+int ctap_pmu_add_comp(struct ctap_comp *comp)
 {
 	char name[CPU_LINK_SIZE];
 
@@ -91,7 +91,7 @@ int ctap_pmu_add_device(struct ctap_device *comp)
 	return ctap_is_sink(&comp->node) ? add_sink(comp) : 0;
 }
 
-void ctap_pmu_remove_device(struct ctap_device *comp)
+void ctap_pmu_remove_comp(struct ctap_comp *comp)
 {
 	char name[CPU_LINK_SIZE];
 

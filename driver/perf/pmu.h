@@ -3,10 +3,10 @@
 #ifndef CTAP_PERF_PMU_H
 #define CTAP_PERF_PMU_H
 
-#include "capture/device.h"
+#include "capture/comp.h"
 
-int ctap_pmu_add_device(struct ctap_device *comp);
-void ctap_pmu_remove_device(struct ctap_device *comp);
+int ctap_pmu_add_comp(struct ctap_comp *comp);
+void ctap_pmu_remove_comp(struct ctap_comp *comp);
 int ctap_pmu_init(void);
 void ctap_pmu_exit(void);
 

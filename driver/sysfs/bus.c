@@ -4,9 +4,9 @@
 #include <linux/slab.h>
 
 #include "compat/bus.h"
-#include "sysfs/manual.h"
+#include "sysfs/dump.h"
 
-/* Protects the list and its members. Taken outside ctap_devices_lock. */
+/* Protects the list and its members. Taken outside ctap_topology_lock. */
 DEFINE_MUTEX(ctap_bus_lock);
 LIST_HEAD(ctap_bus_devices);
 
@@ -34,7 +34,7 @@ static void bus_device_release(struct device *dev)
 
 static int bus_device_register(struct ctap_bus_device *bdev)
 {
-	const struct ctap_device *comp = bdev->comp;
+	const struct ctap_comp *comp = bdev->comp;
 	struct device *dev = &bdev->dev;
 	int err = 0;
 
@@ -53,7 +53,7 @@ static int bus_device_register(struct ctap_bus_device *bdev)
 	       cdev_device_add(&bdev->chardev, dev);
 }
 
-int ctap_bus_add_device(struct ctap_device *comp)
+int ctap_bus_add_comp(struct ctap_comp *comp)
 {
 	struct ctap_bus_device *bdev = kzalloc(sizeof(*bdev), GFP_KERNEL);
 	int err;
@@ -79,12 +79,12 @@ int ctap_bus_add_device(struct ctap_device *comp)
 	return 0;
 }
 
-void ctap_bus_remove_device(struct ctap_device *comp)
+void ctap_bus_remove_comp(struct ctap_comp *comp)
 {
 	struct ctap_bus_device *bdev = to_bus_device(comp->bus_dev);
 
 	mutex_lock(&ctap_bus_lock);
-	ctap_manual_forget(bdev);
+	ctap_dump_forget(bdev);
 	ctap_connections_update(bdev, true);
 	list_del(&bdev->link);
 	bdev->listed = false;

@@ -18,7 +18,7 @@
  * @listed: it is in ctap_bus_devices, and so can take part in a capture
  * @enabled: the state of enable_source or enable_sink
  * @config: a source's mode
- * @manual: a source's capture, while it is enabled
+ * @feed: a source's capture, while it is enabled
  * @options: TRCCONFIGR in a source's last capture
  * @trace_id: and its trace ID
  * @dump: what a sink has captured since it was last enabled, or NULL
@@ -28,14 +28,14 @@
 struct ctap_bus_device {
 	struct device dev;
 	struct list_head link;
-	struct ctap_device *comp;
+	struct ctap_comp *comp;
 	struct cdev chardev;
 	unsigned int nr_links;
 	bool listed;
 
 	bool enabled;
 	struct ctap_etm_config config;
-	struct ctap_manual *manual;
+	struct ctap_feed *feed;
 	u32 options;
 	u8 trace_id;
 	struct ctap_dump *dump;
@@ -49,8 +49,8 @@ static inline struct ctap_bus_device *to_bus_device(struct device *dev)
 	return container_of(dev, struct ctap_bus_device, dev);
 }
 
-int ctap_bus_add_device(struct ctap_device *comp);
-void ctap_bus_remove_device(struct ctap_device *comp);
+int ctap_bus_add_comp(struct ctap_comp *comp);
+void ctap_bus_remove_comp(struct ctap_comp *comp);
 int ctap_bus_init(void);
 void ctap_bus_exit(void);
 

@@ -10,7 +10,7 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "sysfs/manual.h"
+#include "sysfs/dump.h"
 
 #define NR_MINORS	(MINORMASK + 1)
 
@@ -33,7 +33,7 @@ static int chardev_open(struct inode *inode, struct file *file)
 	if (!reader)
 		return -ENOMEM;
 
-	reader->data = ctap_manual_read(sink, &reader->size);
+	reader->data = ctap_dump_read(sink, &reader->size);
 	err = PTR_ERR_OR_ZERO(reader->data);
 	if (err)
 		kfree(reader);

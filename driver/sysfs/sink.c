@@ -6,7 +6,7 @@
 #include "hw/tmc.h"
 #include "hw/trbe.h"
 #include "sysfs/attr.h"
-#include "sysfs/manual.h"
+#include "sysfs/dump.h"
 
 static struct ctap_sink *to_sink(struct device *dev)
 {
@@ -26,17 +26,17 @@ static ssize_t enable_sink_store(struct device *dev, struct device_attribute *at
 
 	if (value < 0)
 		return value;
-	return ctap_manual_enable_sink(to_bus_device(dev), value) ?: count;
+	return ctap_dump_enable_sink(to_bus_device(dev), value) ?: count;
 }
 static DEVICE_ATTR_RW(enable_sink);
 
 static ssize_t refusal_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct ctap_device *comp = to_bus_device(dev)->comp;
+	const struct ctap_comp *comp = to_bus_device(dev)->comp;
 	int err = READ_ONCE(comp->error) ?: -ETIMEDOUT;
 
 	return sysfs_emit(buf, "%s\n",
-			  READ_ONCE(comp->node.unusable) ? ctap_device_strerror(err) : "");
+			  READ_ONCE(comp->node.unusable) ? ctap_comp_strerror(err) : "");
 }
 static DEVICE_ATTR_RO(refusal);
 
@@ -202,12 +202,12 @@ static struct attribute *trbe_attrs[] = {
 static ssize_t register_show(struct device *dev, struct device_attribute *attr,
 			     char *buf)
 {
-	struct ctap_device *comp = to_bus_device(dev)->comp;
+	struct ctap_comp *comp = to_bus_device(dev)->comp;
 	u32 offset = ctap_attr_key(attr), low, high = 0;
-	int err = ctap_device_peek(comp, offset, &low);
+	int err = ctap_comp_peek(comp, offset, &low);
 
 	if (!err && comp->node.kind == CTAP_ETR && (offset == TMC_RRP || offset == TMC_RWP))
-		err = ctap_device_peek(comp, offset == TMC_RRP ? TMC_RRPHI : TMC_RWPHI, &high);
+		err = ctap_comp_peek(comp, offset == TMC_RRP ? TMC_RRPHI : TMC_RWPHI, &high);
 	return err ?: sysfs_emit(buf, "0x%llx\n", (u64)high << 32 | low);
 }
 

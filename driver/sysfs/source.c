@@ -7,7 +7,7 @@
 #include "capture/sched.h"
 #include "capture/stream.h"
 #include "sysfs/attr.h"
-#include "sysfs/manual.h"
+#include "sysfs/dump.h"
 
 /* The bits of the mode file are those of the in-tree driver. */
 #define MODE_BRANCH_BROADCAST	BIT(4)
@@ -47,12 +47,12 @@ static ssize_t route_show(struct device *dev, struct device_attribute *attr, cha
 	unsigned int i;
 	int len = 0;
 
-	mutex_lock(&ctap_devices_lock);
+	mutex_lock(&ctap_topology_lock);
 	ctap_route_find(&source->comp.node, NULL, source->default_sink, &route);
 	for (i = 0; i < route.length; i++)
 		len += sysfs_emit_at(buf, len, "%s%s", i ? " " : "",
-				     ctap_hop_device(&route.hops[i])->name);
-	mutex_unlock(&ctap_devices_lock);
+				     ctap_hop_comp(&route.hops[i])->name);
+	mutex_unlock(&ctap_topology_lock);
 	return len + sysfs_emit_at(buf, len, "\n");
 }
 static DEVICE_ATTR_RO(route);
@@ -70,9 +70,9 @@ static ssize_t status_show(struct device *dev, struct device_attribute *attr, ch
 	};
 	enum ctap_status status;
 
-	mutex_lock(&ctap_devices_lock);
+	mutex_lock(&ctap_topology_lock);
 	status = ctap_source_status(to_source(dev));
-	mutex_unlock(&ctap_devices_lock);
+	mutex_unlock(&ctap_topology_lock);
 	return sysfs_emit(buf, "%s\n", names[status]);
 }
 static DEVICE_ATTR_RO(status);
@@ -91,10 +91,10 @@ static ssize_t default_sink_show(struct device *dev, struct device_attribute *at
 	struct ctap_node *sink;
 	int len;
 
-	mutex_lock(&ctap_devices_lock);
+	mutex_lock(&ctap_topology_lock);
 	sink = to_source(dev)->default_sink;
-	len = sysfs_emit(buf, "%s\n", sink ? ctap_device_of(sink)->name : "");
-	mutex_unlock(&ctap_devices_lock);
+	len = sysfs_emit(buf, "%s\n", sink ? ctap_comp_of(sink)->name : "");
+	mutex_unlock(&ctap_topology_lock);
 	return len;
 }
 
@@ -108,8 +108,8 @@ static int set_default_sink(struct ctap_source *source, const char *name)
 		return 0;
 	}
 
-	ctap_for_each_node(node, &ctap_devices)
-		if (ctap_is_sink(node) && sysfs_streq(name, ctap_device_of(node)->name))
+	ctap_for_each_node(node, &ctap_topology)
+		if (ctap_is_sink(node) && sysfs_streq(name, ctap_comp_of(node)->name))
 			break;
 	if (!node)
 		return -ENODEV;
@@ -128,9 +128,9 @@ static ssize_t default_sink_store(struct device *dev, struct device_attribute *a
 	if (strlen(buf) != count)
 		return -EINVAL;
 
-	mutex_lock(&ctap_devices_lock);
+	mutex_lock(&ctap_topology_lock);
 	err = set_default_sink(to_source(dev), buf);
-	mutex_unlock(&ctap_devices_lock);
+	mutex_unlock(&ctap_topology_lock);
 	return err ?: count;
 }
 static DEVICE_ATTR_RW(default_sink);
@@ -148,7 +148,7 @@ static ssize_t enable_source_store(struct device *dev, struct device_attribute *
 
 	if (value < 0)
 		return value;
-	return ctap_manual_enable_source(to_bus_device(dev), value) ?: count;
+	return ctap_dump_enable_source(to_bus_device(dev), value) ?: count;
 }
 static DEVICE_ATTR_RW(enable_source);
 

@@ -59,7 +59,7 @@ static bool is_contiguous(const struct ctap_ring *ring, u64 pos, size_t size)
 static bool first_fit(const struct ctap_ring *ring, const struct ctap_window *window,
 		      size_t *skip)
 {
-	size_t least = round_up(ctap_batch_min(ring), CTAP_SPAN_ALIGN);
+	size_t least = round_up(ctap_ring_min_batch(ring), CTAP_SPAN_ALIGN);
 
 	for (*skip = -window->head % CTAP_SPAN_ALIGN; *skip + least <= window->room;
 	     *skip += CTAP_SPAN_ALIGN)
@@ -92,7 +92,7 @@ TEST(spans_are_free_aligned_and_contiguous)
 		ASSERT_EQ(skip, span.skip);
 		ASSERT_LE(span.skip + span.size, window.room);
 		ASSERT_EQ(0, (start | span.size) % CTAP_SPAN_ALIGN);
-		ASSERT_GE(span.size, ctap_batch_min(&ring));
+		ASSERT_GE(span.size, ctap_ring_min_batch(&ring));
 		ASSERT_TRUE(is_contiguous(&ring, start, span.size));
 		ASSERT_EQ(start % ring.size,
 			  ctap_extent_start(&extents, span.extent) + span.offset);

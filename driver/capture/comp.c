@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The devices that have been probed. */
+/* The components that have been probed. */
 
 #include <linux/err.h>
 #include <linux/wait_bit.h>
@@ -9,23 +9,23 @@
 #include "compat/clk.h"
 #include "topology/firmware.h"
 
-/* Protects the graph, and who holds each device. */
-DEFINE_MUTEX(ctap_devices_lock);
-struct ctap_graph ctap_devices;
+/* Protects the graph, and who holds each component. */
+DEFINE_MUTEX(ctap_topology_lock);
+struct ctap_graph ctap_topology;
 
-static bool name_is_taken(const struct ctap_device *comp)
+static bool name_is_taken(const struct ctap_comp *comp)
 {
 	struct ctap_node *node;
 
-	ctap_for_each_node(node, &ctap_devices)
+	ctap_for_each_node(node, &ctap_topology)
 		if (node->kind == comp->node.kind &&
-		    ctap_device_of(node)->index == comp->index)
+		    ctap_comp_of(node)->index == comp->index)
 			return true;
 	return false;
 }
 
 /* A part of a core is numbered after its CPU, and the rest as they come. */
-static int device_name(struct ctap_device *comp)
+static int comp_name(struct ctap_comp *comp)
 {
 	while (name_is_taken(comp)) {
 		if (comp->type->in_core) {
@@ -42,10 +42,10 @@ static int device_name(struct ctap_device *comp)
 }
 
 /* Finds out what a powered component is, and builds its structure. */
-static struct ctap_device *device_build(const struct ctap_device *bare)
+static struct ctap_comp *comp_build(const struct ctap_comp *bare)
 {
-	const struct ctap_device_type *type = bare->type;
-	struct ctap_device *comp;
+	const struct ctap_comp_type *type = bare->type;
+	struct ctap_comp *comp;
 	int err;
 
 	if (type->refine)
@@ -61,7 +61,7 @@ static struct ctap_device *device_build(const struct ctap_device *bare)
 	comp->type = type;
 	comp->node.kind = type->kind;
 	comp->node.fixed = !comp->regs.base && !type->in_core;
-	init_irq_work(&comp->fault_work, ctap_device_log_fault);
+	init_irq_work(&comp->fault_work, ctap_comp_log_fault);
 	if (type->kind != CTAP_TRBE)
 		ctap_firmware_read_node(comp->dev, &comp->node);
 
@@ -72,7 +72,7 @@ static struct ctap_device *device_build(const struct ctap_device *bare)
 	return err ? ERR_PTR(err) : comp;
 }
 
-static int device_get_resources(struct ctap_device *bare, const struct resource *frame)
+static int comp_get_resources(struct ctap_comp *bare, const struct resource *frame)
 {
 	bare->nr_clocks = devm_clk_bulk_get_all(bare->dev, &bare->clocks);
 	if (bare->nr_clocks < 0)
@@ -88,27 +88,27 @@ static int device_get_resources(struct ctap_device *bare, const struct resource 
 	return PTR_ERR_OR_ZERO(bare->regs.base);
 }
 
-static int device_list(struct ctap_device *comp)
+static int comp_list(struct ctap_comp *comp)
 {
-	int err = device_name(comp);
+	int err = comp_name(comp);
 
 	if (err)
 		return err;
 
 	if (ctap_is_sink(&comp->node))
 		ctap_sink_assign_id(ctap_sink_of(comp));
-	ctap_graph_add(&ctap_devices, &comp->node);
+	ctap_graph_add(&ctap_topology, &comp->node);
 	if (ctap_node_in_cycle(&comp->node))
 		dev_warn(comp->dev, "%s closes a cycle in the trace graph; routes leave the loop out\n",
 			 comp->name);
 
 	/* This also stops whatever an earlier kernel left running. */
-	ctap_device_identify(comp, comp->type->in_core ? comp->index : CTAP_NO_CPU);
+	ctap_comp_identify(comp, comp->type->in_core ? comp->index : CTAP_NO_CPU);
 	return 0;
 }
 
 /**
- * ctap_device_add() - make a component available to routes
+ * ctap_comp_add() - make a component available to routes
  * @dev: the device, being probed; the result lives as long as it is bound
  * @frame: where its registers are, if it has any
  * @type: how to drive it
@@ -118,57 +118,57 @@ static int device_list(struct ctap_device *comp)
  *
  * Return: the component, or an error pointer.
  */
-struct ctap_device *ctap_device_add(struct device *dev, const struct resource *frame,
-				    const struct ctap_device_type *type, unsigned int index)
+struct ctap_comp *ctap_comp_add(struct device *dev, const struct resource *frame,
+				const struct ctap_comp_type *type, unsigned int index)
 {
-	struct ctap_device bare = { .dev = dev, .type = type, .index = index, .cpu = CTAP_NO_CPU };
-	struct ctap_device *comp;
+	struct ctap_comp bare = { .dev = dev, .type = type, .index = index, .cpu = CTAP_NO_CPU };
+	struct ctap_comp *comp;
 	int err;
 
-	err = device_get_resources(&bare, frame) ?: ctap_device_power_up(&bare);
+	err = comp_get_resources(&bare, frame) ?: ctap_comp_power_up(&bare);
 	if (err)
 		return ERR_PTR(err);
 
-	comp = device_build(&bare);
-	ctap_device_power_down(&bare);
+	comp = comp_build(&bare);
+	ctap_comp_power_down(&bare);
 	if (IS_ERR(comp))
 		return comp;
 
-	mutex_lock(&ctap_devices_lock);
-	err = device_list(comp);
-	mutex_unlock(&ctap_devices_lock);
+	mutex_lock(&ctap_topology_lock);
+	err = comp_list(comp);
+	mutex_unlock(&ctap_topology_lock);
 	return err ? ERR_PTR(err) : comp;
 }
 
 /* Returns any component that @dev has added and not yet unlisted, or NULL. */
-struct ctap_device *ctap_device_find(const struct device *dev)
+struct ctap_comp *ctap_comp_find(const struct device *dev)
 {
 	struct ctap_node *node;
 
-	mutex_lock(&ctap_devices_lock);
-	ctap_for_each_node(node, &ctap_devices)
-		if (ctap_device_of(node)->dev == dev)
+	mutex_lock(&ctap_topology_lock);
+	ctap_for_each_node(node, &ctap_topology)
+		if (ctap_comp_of(node)->dev == dev)
 			break;
-	mutex_unlock(&ctap_devices_lock);
-	return node ? ctap_device_of(node) : NULL;
+	mutex_unlock(&ctap_topology_lock);
+	return node ? ctap_comp_of(node) : NULL;
 }
 
 /* Keeps new captures away from a component that is being removed. */
-void ctap_device_unlist(struct ctap_device *comp)
+void ctap_comp_unlist(struct ctap_comp *comp)
 {
 	struct ctap_node *node;
 
-	mutex_lock(&ctap_devices_lock);
-	ctap_graph_remove(&ctap_devices, &comp->node);
-	ctap_for_each_node(node, &ctap_devices)
+	mutex_lock(&ctap_topology_lock);
+	ctap_graph_remove(&ctap_topology, &comp->node);
+	ctap_for_each_node(node, &ctap_topology)
 		if (node->kind == CTAP_ETM &&
-		    ctap_source_of(ctap_device_of(node))->default_sink == &comp->node)
-			ctap_source_of(ctap_device_of(node))->default_sink = NULL;
-	mutex_unlock(&ctap_devices_lock);
+		    ctap_source_of(ctap_comp_of(node))->default_sink == &comp->node)
+			ctap_source_of(ctap_comp_of(node))->default_sink = NULL;
+	mutex_unlock(&ctap_topology_lock);
 }
 
 /* Removal cannot be refused, so it has to wait for the running captures. */
-void ctap_device_wait_unheld(struct ctap_device *comp)
+void ctap_comp_wait_unheld(struct ctap_comp *comp)
 {
 	if (READ_ONCE(comp->holders))
 		dev_notice(comp->dev, "removal of %s waits for a capture to end\n",
@@ -176,7 +176,7 @@ void ctap_device_wait_unheld(struct ctap_device *comp)
 	wait_var_event(&comp->holders, !READ_ONCE(comp->holders));
 
 	/* The last holder lets go with the lock held. */
-	mutex_lock(&ctap_devices_lock);
-	mutex_unlock(&ctap_devices_lock);
+	mutex_lock(&ctap_topology_lock);
+	mutex_unlock(&ctap_topology_lock);
 	irq_work_sync(&comp->fault_work);
 }

@@ -2,7 +2,7 @@
 
 #include <linux/delay.h>
 
-#include "hw/component.h"
+#include "hw/regs.h"
 
 #define CS_LAR_KEY		0xc5acce55
 
@@ -45,7 +45,7 @@ u32 ctap_peripheral_id(const struct ctap_regs *regs)
 }
 
 /* The lock guards only the frame. */
-void ctap_unlock(const struct ctap_regs *regs)
+void ctap_regs_unlock(const struct ctap_regs *regs)
 {
 	if (!regs->base)
 		return;
@@ -53,7 +53,7 @@ void ctap_unlock(const struct ctap_regs *regs)
 	mb();	/* writes are ignored until the key has arrived */
 }
 
-void ctap_lock(const struct ctap_regs *regs)
+static void regs_lock(const struct ctap_regs *regs)
 {
 	if (!regs->base)
 		return;
@@ -75,7 +75,7 @@ int ctap_claim(const struct ctap_regs *regs)
 	if (ctap_read(regs, CS_CLAIMCLR) & CS_CLAIM_DEBUGGER)
 		return -EBUSY;
 
-	ctap_unlock(regs);
+	ctap_regs_unlock(regs);
 	ctap_write(regs, CS_CLAIMSET, CS_CLAIM_SELF_HOSTED);
 	isb();
 
@@ -90,5 +90,5 @@ int ctap_claim(const struct ctap_regs *regs)
 void ctap_disclaim(const struct ctap_regs *regs)
 {
 	ctap_write(regs, CS_CLAIMCLR, CS_CLAIM_SELF_HOSTED);
-	ctap_lock(regs);
+	regs_lock(regs);
 }

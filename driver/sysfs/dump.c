@@ -13,7 +13,7 @@
 
 #include "capture/sched.h"
 #include "capture/stream.h"
-#include "sysfs/manual.h"
+#include "sysfs/dump.h"
 
 /**
  * struct ctap_dump - what a sink has captured
@@ -30,14 +30,14 @@ struct ctap_dump {
 };
 
 /**
- * struct ctap_manual - an enabled source
+ * struct ctap_feed - an enabled source, which feeds a dump
  * @job: what it traces
  * @link: in the sources of @dump
  * @owner: its device
  * @dump: where its trace goes
  * @output: the dump's ring, with this source's route
  */
-struct ctap_manual {
+struct ctap_feed {
 	struct ctap_job job;
 	struct list_head link;
 	struct ctap_bus_device *owner;
@@ -92,37 +92,37 @@ static struct ctap_dump *dump_alloc(size_t limit)
 	return NULL;
 }
 
-static struct ctap_manual *to_manual(struct ctap_job *job)
+static struct ctap_feed *to_feed(struct ctap_job *job)
 {
-	return container_of(job, struct ctap_manual, job);
+	return container_of(job, struct ctap_feed, job);
 }
 
-static struct ctap_output *manual_begin(struct ctap_job *job, struct ctap_window *window)
+static struct ctap_output *feed_begin(struct ctap_job *job, struct ctap_window *window)
 {
-	struct ctap_manual *manual = to_manual(job);
+	struct ctap_feed *feed = to_feed(job);
 
-	window->head = READ_ONCE(manual->dump->head);
-	window->room = manual->dump->ring.size;
-	return manual->output;
+	window->head = READ_ONCE(feed->dump->head);
+	window->room = feed->dump->ring.size;
+	return feed->output;
 }
 
 /* A dump has no records to flag, so its gaps show only in the counters. */
-static void manual_end(struct ctap_job *job, size_t size, bool after_gap)
+static void feed_end(struct ctap_job *job, size_t size, bool after_gap)
 {
-	struct ctap_dump *dump = to_manual(job)->dump;
+	struct ctap_dump *dump = to_feed(job)->dump;
 
 	if (size)
 		WRITE_ONCE(dump->head, dump->head + size);
 }
 
-static const struct ctap_job_ops manual_ops = {
-	.begin	= manual_begin,
-	.end	= manual_end,
+static const struct ctap_job_ops feed_ops = {
+	.begin	= feed_begin,
+	.end	= feed_end,
 };
 
-static int manual_cpu(const struct ctap_manual *manual)
+static int feed_cpu(const struct ctap_feed *feed)
 {
-	return manual->owner->comp->index;
+	return feed->owner->comp->index;
 }
 
 /* Returns the nearest enabled sink that a source reaches, or NULL. */
@@ -132,7 +132,7 @@ static struct ctap_bus_device *find_sink(struct ctap_bus_device *source)
 	unsigned int best_length = UINT_MAX;
 	struct ctap_route route;
 
-	mutex_lock(&ctap_devices_lock);
+	mutex_lock(&ctap_topology_lock);
 	list_for_each_entry(sink, &ctap_bus_devices, link) {
 		if (sink->enabled && sink->dump &&
 		    ctap_route_find(&source->comp->node, &sink->comp->node, NULL,
@@ -142,16 +142,16 @@ static struct ctap_bus_device *find_sink(struct ctap_bus_device *source)
 			best_length = route.length;
 		}
 	}
-	mutex_unlock(&ctap_devices_lock);
+	mutex_unlock(&ctap_topology_lock);
 	return best;
 }
 
-static int manual_prepare(struct ctap_manual *manual, struct ctap_bus_device *sink)
+static int feed_prepare(struct ctap_feed *feed, struct ctap_bus_device *sink)
 {
 	const struct ctap_request request = {
 		.client = &client,
-		.cpu = manual_cpu(manual),
-		.config = &manual->job.config,
+		.cpu = feed_cpu(feed),
+		.config = &feed->job.config,
 		.sink_id = ctap_sink_of(sink->comp)->id,
 		.strict = true,
 	};
@@ -160,18 +160,18 @@ static int manual_prepare(struct ctap_manual *manual, struct ctap_bus_device *si
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);
 
-	manual->owner->trace_id = capture->paths->trace_id;
-	manual->owner->options = manual->job.config.options;
-	manual->dump = sink->dump;
-	manual->output = ctap_output_create(capture, &sink->dump->ring);
+	feed->owner->trace_id = capture->paths->trace_id;
+	feed->owner->options = feed->job.config.options;
+	feed->dump = sink->dump;
+	feed->output = ctap_output_create(capture, &sink->dump->ring);
 	ctap_capture_put(capture);
-	return manual->output ? 0 : -ENOMEM;
+	return feed->output ? 0 : -ENOMEM;
 }
 
 static int source_enable(struct ctap_bus_device *source)
 {
 	struct ctap_bus_device *sink = find_sink(source);
-	struct ctap_manual *manual;
+	struct ctap_feed *feed;
 	int err;
 
 	if (!sink) {
@@ -179,55 +179,55 @@ static int source_enable(struct ctap_bus_device *source)
 		return -ENXIO;
 	}
 
-	manual = kzalloc(sizeof(*manual), GFP_KERNEL);
-	if (!manual)
+	feed = kzalloc(sizeof(*feed), GFP_KERNEL);
+	if (!feed)
 		return -ENOMEM;
 
-	manual->owner = source;
-	manual->job.ops = &manual_ops;
-	manual->job.config = source->config;
-	ctap_etm_config_seal(&manual->job.config);
+	feed->owner = source;
+	feed->job.ops = &feed_ops;
+	feed->job.config = source->config;
+	ctap_etm_config_seal(&feed->job.config);
 
-	err = ctap_sched_watch(&manual->job.config);
+	err = ctap_sched_watch(&feed->job.config);
 	if (err)
 		goto free;
 
-	err = manual_prepare(manual, sink);
+	err = feed_prepare(feed, sink);
 	if (err)
 		goto unwatch;
 
 	cpus_read_lock();
-	err = ctap_stream_start_on(manual_cpu(manual), &manual->job);
+	err = ctap_stream_start_on(feed_cpu(feed), &feed->job);
 	cpus_read_unlock();
 	if (!err) {
-		list_add(&manual->link, &manual->dump->sources);
-		source->manual = manual;
+		list_add(&feed->link, &feed->dump->sources);
+		source->feed = feed;
 		return 0;
 	}
 
-	ctap_explain(&client, "CPU%d cannot trace: it is %s", manual_cpu(manual),
+	ctap_explain(&client, "CPU%d cannot trace: it is %s", feed_cpu(feed),
 		     err == -EBUSY ? "being traced" : "offline");
-	ctap_output_destroy(manual->output);
+	ctap_output_destroy(feed->output);
 unwatch:
 	ctap_sched_unwatch();
 free:
-	kfree(manual);
+	kfree(feed);
 	return err;
 }
 
 static void source_disable(struct ctap_bus_device *source)
 {
-	struct ctap_manual *manual = source->manual;
+	struct ctap_feed *feed = source->feed;
 
 	cpus_read_lock();
-	ctap_stream_stop_on(manual_cpu(manual), &manual->job);
+	ctap_stream_stop_on(feed_cpu(feed), &feed->job);
 	cpus_read_unlock();
 
-	list_del(&manual->link);
-	ctap_output_destroy(manual->output);
+	list_del(&feed->link);
+	ctap_output_destroy(feed->output);
 	ctap_sched_unwatch();
-	kfree(manual);
-	source->manual = NULL;
+	kfree(feed);
+	source->feed = NULL;
 }
 
 static int set_source(struct ctap_bus_device *source, bool enable)
@@ -250,7 +250,7 @@ static int set_source(struct ctap_bus_device *source, bool enable)
 	return err;
 }
 
-int ctap_manual_enable_source(struct ctap_bus_device *source, bool enable)
+int ctap_dump_enable_source(struct ctap_bus_device *source, bool enable)
 {
 	int err;
 
@@ -281,7 +281,7 @@ static int set_sink(struct ctap_bus_device *sink, bool enable)
 	return 0;
 }
 
-int ctap_manual_enable_sink(struct ctap_bus_device *sink, bool enable)
+int ctap_dump_enable_sink(struct ctap_bus_device *sink, bool enable)
 {
 	int err;
 
@@ -295,33 +295,33 @@ int ctap_manual_enable_sink(struct ctap_bus_device *sink, bool enable)
 static void *dump_copy(struct ctap_dump *dump, size_t *size)
 {
 	void *copy = kvmalloc(dump->limit, GFP_KERNEL | __GFP_NOWARN);
-	struct ctap_manual *manual;
+	struct ctap_feed *feed;
 
 	if (!copy)
 		return ERR_PTR(-ENOMEM);
 
 	cpus_read_lock();
-	list_for_each_entry(manual, &dump->sources, link)
-		if (cpu_online(manual_cpu(manual)))
-			ctap_stream_stop_on(manual_cpu(manual), &manual->job);
+	list_for_each_entry(feed, &dump->sources, link)
+		if (cpu_online(feed_cpu(feed)))
+			ctap_stream_stop_on(feed_cpu(feed), &feed->job);
 
 	*size = min_t(u64, dump->head, dump->limit);
 	ctap_ring_read(&dump->ring, dump->head - *size, copy, *size);
 
-	list_for_each_entry(manual, &dump->sources, link)
-		ctap_stream_start_on(manual_cpu(manual), &manual->job);
+	list_for_each_entry(feed, &dump->sources, link)
+		ctap_stream_start_on(feed_cpu(feed), &feed->job);
 	cpus_read_unlock();
 	return copy;
 }
 
 /**
- * ctap_manual_read() - copy out what a sink has captured so far
+ * ctap_dump_read() - copy out what a sink has captured so far
  * @sink: the sink
  * @size: receives the number of bytes
  *
  * Return: memory for kvfree(), which may be NULL, or an error pointer.
  */
-void *ctap_manual_read(struct ctap_bus_device *sink, size_t *size)
+void *ctap_dump_read(struct ctap_bus_device *sink, size_t *size)
 {
 	void *copy = NULL;
 
@@ -333,14 +333,14 @@ void *ctap_manual_read(struct ctap_bus_device *sink, size_t *size)
 	return copy;
 }
 
-static bool source_uses(const struct ctap_bus_device *source, struct ctap_device *comp)
+static bool source_uses(const struct ctap_bus_device *source, struct ctap_comp *comp)
 {
-	return source->manual &&
-	       ctap_route_has(&source->manual->output->capture->paths->route, &comp->node);
+	return source->feed &&
+	       ctap_route_has(&source->feed->output->capture->paths->route, &comp->node);
 }
 
 /* Ends every capture that depends on a device that is being removed. */
-void ctap_manual_forget(struct ctap_bus_device *bdev)
+void ctap_dump_forget(struct ctap_bus_device *bdev)
 {
 	struct ctap_bus_device *source;
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What every CoreSight component has: a register frame, a lock, claim tags. */
-#ifndef CTAP_HW_COMPONENT_H
-#define CTAP_HW_COMPONENT_H
+#ifndef CTAP_HW_REGS_H
+#define CTAP_HW_REGS_H
 
 #include <linux/device.h>
 #include <linux/io.h>
@@ -76,9 +76,8 @@ int __ctap_poll(struct ctap_regs *regs, u32 offset, u32 mask, u32 want,
 	__ctap_poll(regs, offset, mask, want, #offset)
 
 u32 ctap_peripheral_id(const struct ctap_regs *regs);
-void ctap_unlock(const struct ctap_regs *regs);
-void ctap_lock(const struct ctap_regs *regs);
+void ctap_regs_unlock(const struct ctap_regs *regs);
 int ctap_claim(const struct ctap_regs *regs);
 void ctap_disclaim(const struct ctap_regs *regs);
 
-#endif /* CTAP_HW_COMPONENT_H */
+#endif /* CTAP_HW_REGS_H */

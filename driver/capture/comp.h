@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A probed component: its place in the graph, its power, and who holds it. */
-#ifndef CTAP_CAPTURE_DEVICE_H
-#define CTAP_CAPTURE_DEVICE_H
+#ifndef CTAP_CAPTURE_COMP_H
+#define CTAP_CAPTURE_COMP_H
 
 #include <linux/clk.h>
 #include <linux/cpu.h>
@@ -9,19 +9,19 @@
 #include <linux/mutex.h>
 #include <linux/uidgid.h>
 
-#include "hw/component.h"
+#include "hw/regs.h"
 #include "topology/route.h"
 
 #define CTAP_NO_CPU	(-1)
 
-struct ctap_device;
+struct ctap_comp;
 
 /**
- * struct ctap_device_type - how to drive one kind of component
- * @prefix: the name of such a device, without its number
+ * struct ctap_comp_type - how to drive one kind of component
+ * @prefix: the name of such a component, without its number
  * @kind: its kind in the graph
  * @in_core: it is a part of a CPU, is numbered after that, and needs no frame
- * @size: of the structure that begins with its &struct ctap_device
+ * @size: of the structure that begins with its &struct ctap_comp
  * @refine: for a family of components, tells the type from the registers; the
  *	family has no other member
  * @setup: called once, with the component powered; may be NULL
@@ -34,20 +34,20 @@ struct ctap_device;
  * The rest run with interrupts off, and on the CPU that a private
  * component belongs to. A link without registers has none of them.
  */
-struct ctap_device_type {
+struct ctap_comp_type {
 	const char *prefix;
 	enum ctap_kind kind;
 	bool in_core;
 	size_t size;
-	const struct ctap_device_type *(*refine)(const struct ctap_regs *regs);
-	int (*setup)(struct ctap_device *comp);
-	int (*acquire)(struct ctap_device *comp);
-	void (*release)(struct ctap_device *comp);
-	int (*open)(struct ctap_device *comp, const struct ctap_hop *hop);
-	int (*close)(struct ctap_device *comp, const struct ctap_hop *hop);
+	const struct ctap_comp_type *(*refine)(const struct ctap_regs *regs);
+	int (*setup)(struct ctap_comp *comp);
+	int (*acquire)(struct ctap_comp *comp);
+	void (*release)(struct ctap_comp *comp);
+	int (*open)(struct ctap_comp *comp, const struct ctap_hop *hop);
+	int (*close)(struct ctap_comp *comp, const struct ctap_hop *hop);
 };
 
-/* A front end. Two of them never hold one device at the same time. */
+/* A front end. Two of them never hold one component at the same time. */
 struct ctap_client {
 	const char *name;
 };
@@ -65,7 +65,7 @@ struct ctap_tenant {
 };
 
 /**
- * struct ctap_device - a component
+ * struct ctap_comp - a component
  * @node: its place in the graph
  * @type: how to drive it
  * @dev: the AMBA or platform device
@@ -88,11 +88,11 @@ struct ctap_tenant {
  * @bus_dev: for the sysfs front end
  * @pmu_data: for the perf front end
  *
- * ctap_devices_lock protects @node, @holders, @client and @cpu.
+ * ctap_topology_lock protects @node, @holders, @client and @cpu.
  */
-struct ctap_device {
+struct ctap_comp {
 	struct ctap_node node;
-	const struct ctap_device_type *type;
+	const struct ctap_comp_type *type;
 	struct device *dev;
 	struct ctap_regs regs;
 	char name[24];
@@ -110,19 +110,19 @@ struct ctap_device {
 	struct irq_work fault_work;
 
 	struct ctap_tenant tenant;
-	const struct ctap_device *destination;
+	const struct ctap_comp *destination;
 	unsigned int flows;
 
 	struct device *bus_dev;
 	void *pmu_data;
 };
 
-extern struct mutex ctap_devices_lock;
-extern struct ctap_graph ctap_devices;
+extern struct mutex ctap_topology_lock;
+extern struct ctap_graph ctap_topology;
 
-static inline struct ctap_device *ctap_device_of(struct ctap_node *node)
+static inline struct ctap_comp *ctap_comp_of(struct ctap_node *node)
 {
-	return container_of(node, struct ctap_device, node);
+	return container_of(node, struct ctap_comp, node);
 }
 
 /* Firmware does not connect a trace unit to its core's sink, so both go by this ID. */
@@ -131,29 +131,29 @@ static inline const void *ctap_core_sink_id(unsigned int cpu)
 	return get_cpu_device(cpu);
 }
 
-struct ctap_device *ctap_device_add(struct device *dev, const struct resource *frame,
-				    const struct ctap_device_type *type, unsigned int index);
-struct ctap_device *ctap_device_find(const struct device *dev);
-void ctap_device_unlist(struct ctap_device *comp);
-void ctap_device_wait_unheld(struct ctap_device *comp);
+struct ctap_comp *ctap_comp_add(struct device *dev, const struct resource *frame,
+				const struct ctap_comp_type *type, unsigned int index);
+struct ctap_comp *ctap_comp_find(const struct device *dev);
+void ctap_comp_unlist(struct ctap_comp *comp);
+void ctap_comp_wait_unheld(struct ctap_comp *comp);
 
 /* hold.c */
-int ctap_device_power_up(struct ctap_device *comp);
-void ctap_device_power_down(struct ctap_device *comp);
-int ctap_device_hold(struct ctap_device *comp, const struct ctap_client *client,
-		     int cpu);
-void ctap_device_unhold(struct ctap_device *comp);
-void ctap_device_reacquire_shared(void);
-int ctap_device_check(struct ctap_device *comp, int cpu);
-void ctap_device_identify(struct ctap_device *comp, int cpu);
-int ctap_device_peek(struct ctap_device *comp, u32 offset, u32 *value);
-int ctap_device_refresh(struct ctap_device *comp);
-void ctap_device_disclaim(struct ctap_device *comp);
+int ctap_comp_power_up(struct ctap_comp *comp);
+void ctap_comp_power_down(struct ctap_comp *comp);
+int ctap_comp_hold(struct ctap_comp *comp, const struct ctap_client *client,
+		   int cpu);
+void ctap_comp_unhold(struct ctap_comp *comp);
+void ctap_comp_reacquire_shared(void);
+int ctap_comp_check(struct ctap_comp *comp, int cpu);
+void ctap_comp_identify(struct ctap_comp *comp, int cpu);
+int ctap_comp_peek(struct ctap_comp *comp, u32 offset, u32 *value);
+int ctap_comp_refresh(struct ctap_comp *comp);
+void ctap_comp_disclaim(struct ctap_comp *comp);
 
 /* fault.c */
-int ctap_device_fault(struct ctap_device *comp, int err);
-void ctap_device_log(const struct ctap_device *comp, int err);
-void ctap_device_log_fault(struct irq_work *work);
-const char *ctap_device_strerror(int err);
+int ctap_comp_fault(struct ctap_comp *comp, int err);
+void ctap_comp_log(const struct ctap_comp *comp, int err);
+void ctap_comp_log_fault(struct irq_work *work);
+const char *ctap_comp_strerror(int err);
 
-#endif /* CTAP_CAPTURE_DEVICE_H */
+#endif /* CTAP_CAPTURE_COMP_H */
