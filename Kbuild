@@ -13,10 +13,11 @@ coretap-y := $(addprefix driver/, \
 	$(addprefix buffer/, dmabuf.o ring.o ringmap.o scatter.o span.o) \
 	$(addprefix capture/, batch.o brake.o capture.o comp.o cpu.o fault.o \
 		gate.o hold.o link.o memory.o memory_etr.o output.o pace.o path.o \
-		sched.o sink.o sink_etf.o sink_etr.o sink_trbe.o source.o stream.o \
-		trbe_irq.o) \
+		sched.o sink.o sink_etf.o sink_etr.o sink_tmc.o sink_trbe.o source.o \
+		stream.o trbe_irq.o) \
 	$(addprefix perf/, attr.o aux_ring.o event.o filter.o pmu.o) \
-	$(addprefix sysfs/, bus.o chardev.o connections.o dump.o sink.o source.o))
+	$(addprefix sysfs/, bus.o chardev.o connections.o dump.o quirks.o \
+		sink.o source.o))
 coretap-$(CONFIG_ACPI) += driver/topology/acpi.o
 
 ccflags-y += -I$(coretap-dir)/driver -I$(coretap-dir)/uapi -I$(obj)

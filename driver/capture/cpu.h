@@ -24,10 +24,10 @@ static inline unsigned int ctap_cpu_epoch(void)
 	return __this_cpu_read(ctap_cpu.epoch);
 }
 
-static inline void ctap_cpu_distrust_if_dying(void)
+/* A CPU that is coming back runs code before its hotplug callback has moved the epoch on. */
+static inline bool ctap_cpu_kept_power_since(unsigned int epoch)
 {
-	if (__this_cpu_read(ctap_cpu.dying))
-		__this_cpu_inc(ctap_cpu.epoch);
+	return epoch == ctap_cpu_epoch() && !__this_cpu_read(ctap_cpu.dying);
 }
 
 int ctap_cpu_init(void);

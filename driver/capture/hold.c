@@ -37,7 +37,7 @@ static int comp_acquire(struct ctap_comp *comp)
 	int err = 0;
 
 	if (comp->acquired &&
-	    (comp->cpu == CTAP_NO_CPU || comp->epoch == ctap_cpu_epoch()))
+	    (comp->cpu == CTAP_NO_CPU || ctap_cpu_kept_power_since(comp->epoch)))
 		return 0;
 
 	if (comp->type->acquire)
@@ -80,8 +80,6 @@ static void release_call(void *data)
 {
 	struct ctap_comp *comp = data;
 
-	/* A CPU that is coming back takes calls before its hotplug callback has run. */
-	ctap_cpu_distrust_if_dying();
 	if (comp->acquired && !comp_acquire(comp) && comp->type->release)
 		comp->type->release(comp);
 }

@@ -3,31 +3,9 @@
 #include <linux/stringhash.h>
 
 #include "capture/sink.h"
-#include "hw/tmc.h"
 
 /* All that a 32-bit trace bus at 500 MHz can carry. */
 #define DEFAULT_RATE	2000
-
-static const struct ctap_comp_type *tmc_refine(const struct ctap_regs *regs)
-{
-	switch (ctap_tmc_config(regs)) {
-	case TMC_CONFIG_ETB:
-		return &ctap_etb_type;
-	case TMC_CONFIG_ETF:
-		return &ctap_etf_type;
-	case TMC_CONFIG_ETR:
-		return &ctap_etr_type;
-	default:
-		return NULL;
-	}
-}
-
-const struct ctap_comp_type ctap_tmc_type = { .refine = tmc_refine };
-
-int ctap_sink_flush_tmc(struct ctap_sink *sink)
-{
-	return ctap_tmc_flush(&sink->comp.regs);
-}
 
 void ctap_sink_init(struct ctap_sink *sink, const struct ctap_sink_ops *ops,
 		    u32 buffer_size)

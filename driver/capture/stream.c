@@ -178,7 +178,6 @@ static void stream_engage(struct stream *stream)
 		return;
 	}
 
-	ctap_cpu_distrust_if_dying();
 	if (!unit_can_run(path, batch->job)) {
 		stream_stall(stream, CTAP_GAP_FAULT);
 		return;

@@ -3,7 +3,6 @@
 #include <linux/kernel.h>
 #include <asm/cputype.h>
 
-#include "compat/sysfs.h"
 #include "hw/quirks.h"
 #include "hw/tmc.h"
 
@@ -66,20 +65,4 @@ unsigned int ctap_trbe_quirks(void)
 	    core_is(CORE_NEOVERSE_N2) || core_is(CORE_COBALT_100))
 		return QUIRK_OVERWRITES_BASE | QUIRK_WRITES_PAST_LIMIT;
 	return 0;
-}
-
-ssize_t ctap_quirks_print(unsigned int quirks, char *page)
-{
-	static const char * const names[] = {
-		"secure-buffer", "wide-base", "keeps-pointers", "size-in-8-bytes",
-		"clear-before-ready", "no-stop-on-flush", "no-formatter", "software-sync",
-		"version-4.3", "overwrites-base", "writes-past-limit", "corrupts-memory",
-	};
-	unsigned int i;
-	int len = 0;
-
-	for (i = 0; i < ARRAY_SIZE(names); i++)
-		if (quirks & BIT(i))
-			len += sysfs_emit_at(page, len, "%s%s", len ? " " : "", names[i]);
-	return len + sysfs_emit_at(page, len, "\n");
 }

@@ -42,6 +42,4 @@ enum ctap_quirk {
 unsigned int ctap_part_quirks(u32 peripheral_id);
 unsigned int ctap_trbe_quirks(void);
 
-ssize_t ctap_quirks_print(unsigned int quirks, char *page);
-
 #endif /* CTAP_HW_QUIRKS_H */

@@ -101,6 +101,7 @@ void ctap_trbe_start(unsigned long base, size_t size, bool circular)
 	isb();
 	kvm_enable_trbe();
 	write_sysreg_s(limit | LIMITR_ENABLE, TRBLIMITR);
+	/* The second is for erratum 2038923. */
 	isb();
 	isb();
 }

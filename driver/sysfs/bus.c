@@ -19,13 +19,6 @@ static const struct attribute_group *link_groups[] = {
 	NULL
 };
 
-static ssize_t quirks_show(struct device *dev, struct device_attribute *attr, char *buf)
-{
-	return ctap_quirks_print(READ_ONCE(to_bus_device(dev)->comp->regs.quirks), buf);
-}
-
-struct device_attribute ctap_quirks_attr = __ATTR_RO(quirks);
-
 static void bus_device_release(struct device *dev)
 {
 	ctap_chardev_free(to_bus_device(dev));

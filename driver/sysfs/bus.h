@@ -64,6 +64,7 @@ void ctap_chardev_free(struct ctap_bus_device *bdev);
 int ctap_chardev_init(void);
 void ctap_chardev_exit(void);
 
+/* quirks.c */
 extern struct device_attribute ctap_quirks_attr;
 
 /* sink.c and source.c */
