@@ -17,7 +17,7 @@ tests		:= module.sh record.sh truth.sh decode.sh pairings.sh perf.sh \
 		   trfcr.sh stall ring switches loss.sh loss-full.sh whole.sh whole-full.sh \
 		   millions.sh trbe.sh trbe-refused.sh octeontx2.sh \
 		   unprivileged allocations stress.sh
-workloads	:= hop steps open-cpu excerpts family libtick.so stress
+workloads	:= hop steps open-cpu outlive excerpts family libtick.so stress
 harness		:= run_kselftest.sh $(addprefix kselftest/,ktap_helpers.sh prefix.pl runner.sh)
 
 out		:= $(O)/coretap
@@ -69,7 +69,7 @@ $(out)/steps: workloads/steps.c $(helpers)
 $(out)/stress: $(wildcard stress/*) ../uapi/coretap.h $(helpers)
 	$(call compile,-I../uapi -Iworkloads)
 
-$(out)/open-cpu: workloads/open-cpu.c
+$(out)/open-cpu $(out)/outlive: $(out)/%: workloads/%.c
 	$(call compile)
 
 $(out)/excerpts: workloads/excerpts.c

@@ -3,6 +3,7 @@
 #define CTAP_COMPAT_PERF_H
 
 #include <linux/perf_event.h>
+#include <linux/sched/signal.h>
 
 #include <compat-probes.h>
 
@@ -43,14 +44,34 @@ static inline void ctap_report_hw_id(struct perf_event *event, u64 id)
  * long as the task lives, which may be longer than the module. So it is handed to
  * the core's own PMU, whose CPU contexts this one shares.
  */
-static inline void ctap_event_disown_context(struct perf_event *event)
-{
 #ifdef HAVE_PMU_CPU_CONTEXT
-	struct perf_event_context *ctx = event->ctx;
-
-	if (ctx && ctx->pmu == event->pmu)
-		WRITE_ONCE(ctx->pmu, raw_cpu_ptr(event->pmu->pmu_cpu_context)->ctx.pmu);
-#endif
+static inline bool ctap_disown_context(struct pmu *pmu, struct perf_event_context *ctx)
+{
+	if (!ctx || READ_ONCE(ctx->pmu) != pmu)
+		return false;
+	WRITE_ONCE(ctx->pmu, raw_cpu_ptr(pmu->pmu_cpu_context)->ctx.pmu);
+	return true;
 }
+
+/* A child gets that pointer with any event that it inherits, and so passes it on. */
+static inline void ctap_disown_all_contexts(struct pmu *pmu)
+{
+	struct task_struct *process, *task;
+	bool found;
+
+	do {
+		found = false;
+		rcu_read_lock();
+		for_each_process_thread(process, task)
+			found |= ctap_disown_context(pmu, task->perf_event_ctxp[perf_sw_context]);
+		rcu_read_unlock();
+		/* A dead task's context is freed by RCU, which looks at its PMU too. */
+		rcu_barrier();
+	} while (found);
+}
+#else
+#define ctap_disown_context(pmu, ctx)	do { } while (0)
+#define ctap_disown_all_contexts(pmu)	do { } while (0)
+#endif
 
 #endif /* CTAP_COMPAT_PERF_H */

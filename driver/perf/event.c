@@ -33,7 +33,7 @@ static void event_destroy(struct perf_event *event)
 {
 	struct ctap_event *ev = event->pmu_private;
 
-	ctap_event_disown_context(event);
+	ctap_disown_context(event->pmu, event->ctx);
 	if (spans_switches(event))
 		ctap_sched_unwatch();
 	ctap_capture_put(ev->capture);

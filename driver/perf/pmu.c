@@ -117,6 +117,7 @@ int ctap_pmu_init(void)
 
 void ctap_pmu_exit(void)
 {
+	ctap_disown_all_contexts(&pmu);
 	perf_pmu_unregister(&pmu);
 	ctap_aux_exit();
 }

@@ -61,5 +61,15 @@ traces_after_reload()
 	traces
 }
 
+# Older kernels keep a pointer to the PMU in each, and use it at the next switch.
+tasks_outlive_the_module()
+{
+	need_module
+	load_coretap
+	at_exit load_coretap
+	"$here/outlive" "$(< "$pmu/type")" 'rmmod coretap'
+	[ ! -e "$pmu" ] || fail "the PMU is still there"
+}
+
 run_cases loads every_cpu_has_a_route status_names_the_sinks traces stays_while_tracing \
-	unloads traces_after_reload
+	unloads traces_after_reload tasks_outlive_the_module
