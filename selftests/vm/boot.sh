@@ -9,6 +9,7 @@
 #   --append WORDS   further kernel arguments
 #   --midr 0xHEX     the MIDR_EL1 of every CPU, in place of the board's
 #   --free-running   a host thread for each CPU, in place of counted time
+#   --slow-clock N   with that, N seconds on the host make one in the guest
 #   --no-model       leave the trace hardware out, which is faster
 #   --root DIR       the root file system (the cache's guest)
 #   --timeout S      give up after S seconds (300; none for a shell)
@@ -27,6 +28,7 @@ set -euo pipefail
 . "$top/selftests/vm/initramfs.sh"
 
 readonly machine_failed=125
+readonly counter_hz=62500000
 
 # Whatever the kernel can notice is fatal, and a panic ends QEMU.
 fatal_options=(
@@ -49,6 +51,7 @@ perf=
 append=
 midr=
 free_running=
+slow_clock=1
 no_model=
 root=$cache/guest
 timeout=
@@ -57,14 +60,17 @@ log=
 
 parse_options()
 {
+	local name
+
 	while (($#)); do
 		case $1 in
 		--)		shift; break ;;
 		--free-running)	free_running=yes; shift; continue ;;
 		--no-model)	no_model=yes; shift; continue ;;
-		--board|--kernel|--perf|--append|--midr|--root|--timeout|--share|--log)
+		--board|--kernel|--perf|--append|--midr|--root|--timeout|--share|--log|--slow-clock)
 			(($# > 1)) || die "$1 needs a value"
-			printf -v "${1#--}" %s "$2"
+			name=${1#--}
+			printf -v "${name//-/_}" %s "$2"
 			;;
 		*)		die "unknown option '$1'; a command goes after --" ;;
 		esac
@@ -75,6 +81,8 @@ parse_options()
 	[ -n "$timeout" ] || timeout=$(($# ? 300 : 0))
 	[[ $timeout =~ ^[0-9]+$ ]] || die "--timeout takes seconds, not '$timeout'"
 	[[ $midr =~ ^(0x[0-9a-fA-F]{1,8})?$ ]] || die "--midr takes 32 bits as 0xHEX, not '$midr'"
+	[[ $slow_clock =~ ^[1-6]?[0-9]$ ]] && ((slow_clock >= 1 && slow_clock <= 64)) ||
+		die "--slow-clock takes 1 to 64, not '$slow_clock'"
 	if [ -n "$perf" ]; then
 		[ -z "$share" ] || die "--perf and --share cannot be used together"
 		share=$cache/perf-$perf
@@ -133,6 +141,9 @@ build_qemu_command()
 	! grep -qs '/coretap\.ko$' "$cache/kernel-$kernel"/lib/modules/*/modules.builtin ||
 		machine=$(sed '/^-plugin$/{n;s/$/,built-in=on/}' <<< "$machine")
 	mapfile -t qemu <<< "$machine"
+	# Linux believes the device tree about the counter's rate.
+	((slow_clock == 1)) ||
+		fdtput "$rundir/board.dtb" /timer clock-frequency $((slow_clock * counter_hz))
 	blacklist=$(IFS=,; echo "${slow_initcalls[*]}")
 	options=(console=ttyAMA0 loglevel=5 cryptomgr.notests "${fatal_options[@]}"
 		 "initcall_blacklist=$blacklist" "$(< "$rundir/cmdline")" "$append")

@@ -14,6 +14,8 @@ set -euo pipefail
 name=$1
 out=$cache/objects-$name
 kbuild=("$top/selftests/vm/kbuild.sh" -s -C "$2" O="$out" ${LLVM:+LLVM=1})
+# KASAN in lockdep and in the stack walker only slows a guest down.
+kbuild+=(KASAN_SANITIZE_{lockdep,stacktrace}.o=n)
 
 mkdir -p "$out"
 exec 9> "$out/lock"
