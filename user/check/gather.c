@@ -15,19 +15,11 @@ static bool starts_with_sync(struct cursor trace)
 	return holds_bare_sync(take_bytes(&trace, SYNC_SIZE));
 }
 
-static bool has_known_sync(const struct units *units, const struct census *census)
-{
-	for (size_t i = 0; i < units->count; i++)
-		if (census->synced[units->all[i].values[UNIT_TRACE_ID] & TRACE_ID_MASK])
-			return true;
-	return false;
-}
-
 /* A frame can hold a whole synchronisation packet, so finding one proves nothing. */
 static bool belies_its_flag(const struct evidence *evidence, const struct census *census)
 {
 	const struct chunk *chunk = evidence->chunk;
-	bool known = has_known_sync(&evidence->recording->units, census);
+	bool known = census_has_unit(census, &evidence->recording->units);
 
 	if (chunk->aux.flags & AUX_FLAG_RAW)
 		return known && !census->impossible && !starts_with_sync(chunk->trace);

@@ -5,7 +5,7 @@
 /* How many periods must agree on a trait that none of them announces. */
 #define MIN_PERIODS	3
 
-struct trial {
+struct inquiry {
 	const struct evidence *evidence;
 	const struct recording *recording;
 	struct verdicts verdicts;
@@ -13,9 +13,9 @@ struct trial {
 };
 
 /* Takes over @finding. */
-static void conclude(struct trial *trial, enum cause cause, char *finding, enum next next)
+static void conclude(struct inquiry *inquiry, enum cause cause, char *finding, enum next next)
 {
-	struct verdicts *verdicts = &trial->verdicts;
+	struct verdicts *verdicts = &inquiry->verdicts;
 
 	*APPEND(verdicts->all, verdicts->count) = (struct verdict){ cause, finding, next };
 }
@@ -31,9 +31,9 @@ static void list_count(char **list, u64 count, const char *noun, const char *res
 	free(item);
 }
 
-static void judge_framing(struct trial *trial)
+static void judge_framing(struct inquiry *inquiry)
 {
-	const struct evidence *evidence = trial->evidence;
+	const struct evidence *evidence = inquiry->evidence;
 	char *list = NULL;
 	u64 scattered = 0;
 
@@ -45,32 +45,32 @@ static void judge_framing(struct trial *trial)
 	list_count(&list, evidence->slipped, "buffer", " whose frames slip out of line");
 	if (!list)
 		return;
-	trial->garbled = true;
-	conclude(trial, CAUSE_FRAMING, list, NEXT_FRAMING);
+	inquiry->garbled = true;
+	conclude(inquiry, CAUSE_FRAMING, list, NEXT_FRAMING);
 }
 
-static void judge_layout(struct trial *trial)
+static void judge_layout(struct inquiry *inquiry)
 {
-	const struct evidence *evidence = trial->evidence;
+	const struct evidence *evidence = inquiry->evidence;
 	char *list = NULL;
 
 	list_count(&list, evidence->not_framed, "buffer", " of bare packets, flagged as frames");
 	list_count(&list, evidence->not_raw, "buffer", " of frames, flagged as bare packets");
 	if (!list)
 		return;
-	trial->garbled = true;
-	conclude(trial, CAUSE_CONFIGURATION, list, NEXT_FORMAT);
+	inquiry->garbled = true;
+	conclude(inquiry, CAUSE_CONFIGURATION, list, NEXT_FORMAT);
 }
 
-static void judge_ids(struct trial *trial)
+static void judge_ids(struct inquiry *inquiry)
 {
-	char *expected = recording_ids(trial->recording);
+	char *expected = recording_ids(inquiry->recording);
 
 	for (unsigned int id = 0; id < TRACE_IDS; id++) {
-		const struct stranger *stranger = &trial->evidence->strangers[id];
+		const struct stranger *stranger = &inquiry->evidence->strangers[id];
 
 		if (stranger->synced)
-			conclude(trial, CAUSE_CONFIGURATION,
+			conclude(inquiry, CAUSE_CONFIGURATION,
 				 xasprintf("%llu bytes have ID %#x, but the recording says %s",
 					   stranger->bytes, id, expected), NEXT_IDS);
 	}
@@ -86,7 +86,7 @@ static bool is_set(const struct cpu_evidence *cpu, enum trait trait)
 	       (cpu->traits[trait].announced || periods >= MIN_PERIODS);
 }
 
-static bool judge_settings(struct trial *trial, const struct unit *unit,
+static bool judge_settings(struct inquiry *inquiry, const struct unit *unit,
 			   const struct cpu_evidence *cpu)
 {
 	static const char * const names[TRAITS] = {
@@ -108,7 +108,7 @@ static bool judge_settings(struct trial *trial, const struct unit *unit,
 			join(&list, ", ", names[trait]);
 	if (!list)
 		return false;
-	conclude(trial, CAUSE_CONFIGURATION,
+	conclude(inquiry, CAUSE_CONFIGURATION,
 		 xasprintf("CPU%u traces %s, which the recording (TRCCONFIGR %#llx) rules out",
 			   unit->cpu, list, unit->values[UNIT_CONFIGR]), NEXT_SETTINGS);
 	free(list);
@@ -116,31 +116,31 @@ static bool judge_settings(struct trial *trial, const struct unit *unit,
 }
 
 /* Returns whether that accounts for the reserved headers. */
-static bool judge_version(struct trial *trial, const struct unit *unit,
+static bool judge_version(struct inquiry *inquiry, const struct unit *unit,
 			  const struct cpu_evidence *cpu)
 {
 	u64 version = TRCIDR1_VERSION(unit->values[UNIT_IDR1]);
 
 	if (!cpu->ignores || cpu->ignores != cpu->counts[COUNT_RESERVED])
 		return false;
-	conclude(trial, CAUSE_CONFIGURATION,
+	conclude(inquiry, CAUSE_CONFIGURATION,
 		 xasprintf("CPU%u sends Ignore packets (v4.3), but is recorded as v%llu.%llu",
 			   unit->cpu, version >> 4, version & 0xf), NEXT_VERSION);
 	return true;
 }
 
-static void judge_packets(struct trial *trial, const struct unit *unit,
+static void judge_packets(struct inquiry *inquiry, const struct unit *unit,
 			  const struct cpu_evidence *cpu)
 {
 	const u64 *counts = cpu->counts;
 	char *list = NULL;
 
-	if (judge_settings(trial, unit, cpu)) {
-		trial->garbled = true;
+	if (judge_settings(inquiry, unit, cpu)) {
+		inquiry->garbled = true;
 		return;
 	}
-	if (judge_version(trial, unit, cpu))
-		trial->garbled = true;
+	if (judge_version(inquiry, unit, cpu))
+		inquiry->garbled = true;
 	else
 		list_count(&list, counts[COUNT_RESERVED], "reserved header", "");
 	list_count(&list, counts[COUNT_MALFORMED], "malformed packet", "");
@@ -149,118 +149,118 @@ static void judge_packets(struct trial *trial, const struct unit *unit,
 	list_count(&list, counts[COUNT_LEVELS], "run", " at an impossible level");
 	if (!list)
 		return;
-	trial->garbled = true;
-	conclude(trial, CAUSE_DAMAGE, xasprintf("CPU%u has %s", unit->cpu, list), NEXT_DAMAGE);
+	inquiry->garbled = true;
+	conclude(inquiry, CAUSE_DAMAGE, xasprintf("CPU%u has %s", unit->cpu, list), NEXT_DAMAGE);
 	free(list);
 }
 
-static void judge_count(struct trial *trial, enum cause cause, u64 count, const char *noun,
+static void judge_count(struct inquiry *inquiry, enum cause cause, u64 count, const char *noun,
 			const char *rest, enum next next)
 {
 	char *finding = NULL;
 
 	list_count(&finding, count, noun, rest);
 	if (finding)
-		conclude(trial, cause, finding, next);
+		conclude(inquiry, cause, finding, next);
 }
 
 /* Garbled packets can pass for an overflow, or hide a sync. */
-static void judge_continuity(struct trial *trial)
+static void judge_continuity(struct inquiry *inquiry)
 {
-	const struct evidence *evidence = trial->evidence;
+	const struct evidence *evidence = inquiry->evidence;
 	u64 cut_bytes = 0, overflows = 0;
 	char *list = NULL;
 
-	for (size_t i = 0; i < trial->recording->units.count && !trial->garbled; i++) {
+	for (size_t i = 0; i < inquiry->recording->units.count && !inquiry->garbled; i++) {
 		cut_bytes += evidence->cpus[i].cut_bytes;
 		overflows += evidence->cpus[i].counts[COUNT_OVERFLOWS];
 	}
 	list_count(&list, cut_bytes, "byte", " before a sync");
 	list_count(&list, evidence->barriers, "buffer", " marked as overwritten");
 	if (list)
-		conclude(trial, CAUSE_WRAP, list, NEXT_WRAP);
-	judge_count(trial, CAUSE_OVERFLOW, overflows, "overflow", " of a trace unit's FIFO",
+		conclude(inquiry, CAUSE_WRAP, list, NEXT_WRAP);
+	judge_count(inquiry, CAUSE_OVERFLOW, overflows, "overflow", " of a trace unit's FIFO",
 		    NEXT_OVERFLOW);
 }
 
-static void judge_losses(struct trial *trial)
+static void judge_losses(struct inquiry *inquiry)
 {
-	const struct evidence *evidence = trial->evidence;
+	const struct evidence *evidence = inquiry->evidence;
 
 	/* A dump has no flags; its gap is the wrap. */
-	if (!trial->recording->options->raw)
-		judge_count(trial, CAUSE_LOST, evidence->flagged, "gap", " flagged by the driver",
+	if (!inquiry->recording->options->raw)
+		judge_count(inquiry, CAUSE_LOST, evidence->flagged, "gap", " flagged by the driver",
 			    NEXT_LOST);
-	judge_count(trial, CAUSE_MISSING_TRACE, evidence->missing, "AUX record",
+	judge_count(inquiry, CAUSE_MISSING_TRACE, evidence->missing, "AUX record",
 		    " whose trace is not in the file", NEXT_MISSING_TRACE);
-	judge_count(trial, CAUSE_LOST_RECORDS, trial->recording->losses.lost_records,
+	judge_count(inquiry, CAUSE_LOST_RECORDS, inquiry->recording->losses.lost_records,
 		    "side-band record", " lost", NEXT_LOST_RECORDS);
 }
 
-static void judge_lack(struct trial *trial, const struct image *image)
+static void judge_lack(struct inquiry *inquiry, const struct image *image)
 {
 	char *finding = image_misses(image);
 
 	if (image->differs)
-		conclude(trial, CAUSE_WRONG_BINARY, finding, NEXT_OTHER_BUILD);
+		conclude(inquiry, CAUSE_WRONG_BINARY, finding, NEXT_OTHER_BUILD);
 	else
-		conclude(trial, CAUSE_MISSING_BINARY, finding, NEXT_MISSING_BINARY);
+		conclude(inquiry, CAUSE_MISSING_BINARY, finding, NEXT_MISSING_BINARY);
 }
 
-static void judge_binaries(struct trial *trial)
+static void judge_binaries(struct inquiry *inquiry)
 {
-	const struct evidence *evidence = trial->evidence;
+	const struct evidence *evidence = inquiry->evidence;
 	u64 astray = evidence->derailments;
 
 	for (size_t i = 0; i < evidence->nr_images; i++) {
-		const struct image *image = trial->recording->images.all[i];
-		u64 misfits = trial->garbled ? 0 : evidence->misfits[i];
+		const struct image *image = inquiry->recording->images.all[i];
+		u64 misfits = inquiry->garbled ? 0 : evidence->misfits[i];
 		/* Garbled addresses land anywhere, but do not make a file go missing. */
 		bool is_absent = image->problem && image->id.size;
 
-		if (image->misses && (is_absent || !trial->garbled))
-			judge_lack(trial, image);
+		if (image->misses && (is_absent || !inquiry->garbled))
+			judge_lack(inquiry, image);
 		/* The kernel patches itself, so its build ID does not vouch for its code. */
 		if (image->id.size && !image->kernel)
 			astray += misfits;
 		else if (misfits)
-			conclude(trial, CAUSE_WRONG_BINARY,
+			conclude(inquiry, CAUSE_WRONG_BINARY,
 				 xasprintf("%s: an unconditional branch is not taken %llu time%s",
 					   image->path, misfits, plural(misfits)), NEXT_OTHER_CODE);
 	}
-	if (!trial->garbled)
-		judge_count(trial, CAUSE_DAMAGE, astray, "place",
+	if (!inquiry->garbled)
+		judge_count(inquiry, CAUSE_DAMAGE, astray, "place",
 			    " where well-formed packets do not fit the code", NEXT_DAMAGE);
 }
 
-static void judge_emptiness(struct trial *trial)
+static void judge_emptiness(struct inquiry *inquiry)
 {
-	for (size_t i = 0; i < trial->recording->units.count; i++)
-		if (trial->evidence->cpus[i].periods)
+	for (size_t i = 0; i < inquiry->recording->units.count; i++)
+		if (inquiry->evidence->cpus[i].periods)
 			return;
-	conclude(trial, CAUSE_EMPTY,
-		 xasprintf("no branch in %llu bytes of trace", trial->recording->trace_bytes),
+	conclude(inquiry, CAUSE_EMPTY,
+		 xasprintf("no branch in %llu bytes of trace", inquiry->recording->trace_bytes),
 		 NEXT_EMPTY);
 }
 
 struct verdicts judge(const struct evidence *evidence)
 {
-	struct trial trial = { .evidence = evidence, .recording = evidence->recording };
+	struct inquiry inquiry = { .evidence = evidence, .recording = evidence->recording };
 	const struct units *units = &evidence->recording->units;
 
-	judge_framing(&trial);
-	if (!trial.garbled) {
-		judge_ids(&trial);
+	judge_framing(&inquiry);
+	if (!inquiry.garbled) {
+		judge_ids(&inquiry);
 		for (size_t i = 0; i < units->count; i++)
-			judge_packets(&trial, &units->all[i], &evidence->cpus[i]);
+			judge_packets(&inquiry, &units->all[i], &evidence->cpus[i]);
 	}
-	judge_layout(&trial);
-	judge_continuity(&trial);
-	judge_losses(&trial);
-	judge_binaries(&trial);
-	if (!trial.verdicts.count)
-		judge_emptiness(&trial);
-	return trial.verdicts;
+	judge_layout(&inquiry);
+	judge_continuity(&inquiry);
+	judge_losses(&inquiry);
+	judge_binaries(&inquiry);
+	if (!inquiry.verdicts.count)
+		judge_emptiness(&inquiry);
+	return inquiry.verdicts;
 }
 
 void verdicts_free(struct verdicts *verdicts)

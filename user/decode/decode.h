@@ -37,7 +37,10 @@ struct consumer {
 /* Decode it all, each thread in its order. Returns whether there were instructions. */
 bool decode_flow(struct recording *recording, const struct consumer *consumer);
 
-/* Count, and pass on, what the AUX record says was lost. Returns whether a cut precedes it. */
+/* Count a gap, and pass it on. */
+void decode_gap(struct recording *recording, const struct consumer *consumer, u32 cpu,
+		enum gap_kind kind);
+/* The same for what the AUX record says was lost. Returns whether a cut precedes it. */
 bool decode_chunk_gaps(struct recording *recording, const struct chunk *chunk,
 		       const struct consumer *consumer);
 

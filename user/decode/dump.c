@@ -211,10 +211,7 @@ static bool is_unframed(const struct units *units, struct cursor trace)
 	if (!holds_bare_sync(trace))
 		return false;
 	frames_survey(trace, &census);
-	for (size_t i = 0; i < units->count; i++)
-		if (census.synced[units->all[i].values[UNIT_TRACE_ID]] && !census.impossible)
-			return false;
-	return true;
+	return census.impossible || !census_has_unit(&census, units);
 }
 
 void dump_open(struct recording *recording, const struct recording_options *options)

@@ -68,6 +68,14 @@ void frames_survey(struct cursor trace, struct census *census)
 	}
 }
 
+bool census_has_unit(const struct census *census, const struct units *units)
+{
+	for (size_t i = 0; i < units->count; i++)
+		if (census->synced[units->all[i].values[UNIT_TRACE_ID] & TRACE_ID_MASK])
+			return true;
+	return false;
+}
+
 bool holds_bare_sync(struct cursor trace)
 {
 	return trace.left && memmem(trace.at, trace.left, sync_packet, sizeof(sync_packet));

@@ -21,6 +21,8 @@ static inline bool is_barrier(struct cursor trace)
 }
 
 void frames_survey(struct cursor trace, struct census *census);
+/* Whether the frames hold a synchronisation packet of any of @units. */
+bool census_has_unit(const struct census *census, const struct units *units);
 /* Whether @trace has a synchronisation packet as it is, without frames. */
 bool holds_bare_sync(struct cursor trace);
 

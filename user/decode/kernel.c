@@ -207,16 +207,10 @@ struct mapping kernel_find(const struct kernel *kernel, u64 address)
 {
 	struct mapping hole = { .start = KERNEL_START, .end = ~0ULL, .image = kernel->image };
 	const struct mapping *mappings = kernel->space.mappings;
-	size_t low = 0, high = kernel->space.nr_mappings;
+	const struct mapping key = { .start = address, .end = ~0ULL };
+	size_t low = count_up_to(&key, mappings, kernel->space.nr_mappings, sizeof(key),
+				 compare_mappings);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (mappings[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	if (low && address < mappings[low - 1].end)
 		return mappings[low - 1];
 

@@ -2,27 +2,6 @@
 #include "decode/frames.h"
 #include "decode/lane.h"
 
-bool decode_chunk_gaps(struct recording *recording, const struct chunk *chunk,
-		       const struct consumer *consumer)
-{
-	const struct cursor *trace = &chunk->trace;
-
-	if (chunk->opens_snapshot) {
-		if (consumer->snapshot)
-			consumer->snapshot(consumer->context, chunk->cpu);
-		return true;
-	}
-	if (trace->left != chunk->aux.size)
-		decode_gap(recording, consumer, chunk->cpu, GAP_MISSING);
-	else if ((chunk->aux.flags & AUX_FLAGS_LOSS) && !chunk->opens_gap)
-		return true;
-	else if (chunk->opens_gap || is_barrier(*trace))
-		decode_gap(recording, consumer, chunk->cpu, GAP_FLAGGED);
-	else
-		return false;
-	return true;
-}
-
 static struct track *start_track(struct lane *lane, struct track **slot, const struct unit *unit)
 {
 	struct track *track = *slot ?: xcalloc(1, sizeof(*track));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counting what a result lacks, and summing it up. */
-#include "decode/recording.h"
+#include "decode/decode.h"
+#include "decode/frames.h"
 
 #define MAX_LISTED	8
 
@@ -43,16 +44,33 @@ u64 recording_all_gaps(const struct recording *recording)
 	return count;
 }
 
-const char *image_lack(const struct image *image)
+void decode_gap(struct recording *recording, const struct consumer *consumer, u32 cpu,
+		enum gap_kind kind)
 {
-	return image->problem ?: "the address is outside its code";
+	add_shared(&recording_gaps_of(recording, cpu)[kind], 1);
+	if (consumer->gap)
+		consumer->gap(consumer->context, cpu, kind);
 }
 
-char *image_misses(const struct image *image)
+bool decode_chunk_gaps(struct recording *recording, const struct chunk *chunk,
+		       const struct consumer *consumer)
 {
-	return xasprintf("%s: not decoded at %llu place%s, such as %#llx: %s", image->path,
-			 image->misses, plural(image->misses), image->lowest_miss,
-			 image_lack(image));
+	const struct cursor *trace = &chunk->trace;
+
+	if (chunk->opens_snapshot) {
+		if (consumer->snapshot)
+			consumer->snapshot(consumer->context, chunk->cpu);
+		return true;
+	}
+	if (trace->left != chunk->aux.size)
+		decode_gap(recording, consumer, chunk->cpu, GAP_MISSING);
+	else if ((chunk->aux.flags & AUX_FLAGS_LOSS) && !chunk->opens_gap)
+		return true;
+	else if (chunk->opens_gap || is_barrier(*trace))
+		decode_gap(recording, consumer, chunk->cpu, GAP_FLAGGED);
+	else
+		return false;
+	return true;
 }
 
 /* Takes over @item. */

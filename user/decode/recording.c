@@ -96,16 +96,8 @@ static int compare_copies(const void *left, const void *right)
 static const struct copy *find_copy(const struct copies *copies, u32 ring, u64 offset)
 {
 	const struct copy key = { .ring = ring, .offset = offset };
-	size_t low = 0, high = copies->count;
+	size_t low = count_up_to(&key, copies->all, copies->count, sizeof(key), compare_copies);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (compare_copies(&copies->all[middle], &key) <= 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	return low && copies->all[low - 1].ring == ring ? &copies->all[low - 1] : NULL;
 }
 

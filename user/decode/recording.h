@@ -91,10 +91,6 @@ const char *gap_cause(enum gap_kind kind);
 u64 *recording_gaps_of(const struct recording *recording, u32 cpu);
 u64 recording_gaps(const struct recording *recording, enum gap_kind kind);
 u64 recording_all_gaps(const struct recording *recording);
-/* Why code of @image was not decoded. */
-const char *image_lack(const struct image *image);
-/* That, with how often and where, for a message. The caller frees it. */
-char *image_misses(const struct image *image);
 /* The trace IDs of the units, for a message. The caller frees it. */
 char *recording_ids(const struct recording *recording);
 /* After decoding, tell on stderr of all that the result lacks. */

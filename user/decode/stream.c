@@ -3,14 +3,6 @@
 
 #define EXCEPTION_CALL	2
 
-void decode_gap(struct recording *recording, const struct consumer *consumer, u32 cpu,
-		enum gap_kind kind)
-{
-	add_shared(&recording_gaps_of(recording, cpu)[kind], 1);
-	if (consumer->gap)
-		consumer->gap(consumer->context, cpu, kind);
-}
-
 /* A dump without context IDs does not say that two CPUs ran the same thread. */
 static void switch_thread(struct stream *stream, u32 tid)
 {

@@ -29,9 +29,6 @@ struct stretch {
 	enum branch_kind leaving;
 };
 
-void decode_gap(struct recording *recording, const struct consumer *consumer, u32 cpu,
-		enum gap_kind kind);
-
 /* Sets *@size to how much code there is from @address on, in one piece; perhaps none. */
 const struct region *stream_code(struct stream *stream, u64 address, u64 *size);
 

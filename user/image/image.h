@@ -65,6 +65,11 @@ void images_free(struct images *images);
 bool image_load(const struct images *images, struct image *image);
 /* A part of that, once image->elf is open. Returns whether it holds code. */
 bool image_read_segments(struct image *image);
+/* Why code of @image was not decoded. */
+const char *image_lack(const struct image *image);
+/* That, with how often and where, for a message. The caller frees it. */
+char *image_misses(const struct image *image);
+
 bool image_has_code_at(const struct image *image, u64 offset);
 bool image_offset_of(const struct image *image, u64 address, u64 *offset);
 /* The address that @offset was linked at. */

@@ -231,20 +231,18 @@ void symbols_load(struct image *image)
 	make_disjoint(image);
 }
 
+static int compare_start(const void *symbol, const void *offset)
+{
+	return compare_u64(((const struct symbol *)symbol)->start, *(const u64 *)offset);
+}
+
 const struct symbol *symbols_find(struct image *image, u64 offset, u64 *end)
 {
-	size_t low = 0, high;
+	size_t low;
 
 	symbols_load(image);
-	high = image->nr_symbols;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (image->symbols[middle].start <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	low = count_up_to(&offset, image->symbols, image->nr_symbols, sizeof(*image->symbols),
+			  compare_start);
 	if (low && offset < image->symbols[low - 1].end) {
 		*end = image->symbols[low - 1].end;
 		return &image->symbols[low - 1];

@@ -94,7 +94,7 @@ static bool share_enabled_sink(u32 cpu, u32 other)
 	return false;
 }
 
-void pmu_manual_sources(struct cpus *sources)
+void pmu_dump_sources(struct cpus *sources)
 {
 	cpus_read(sources, "present");
 	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++)
@@ -103,7 +103,7 @@ void pmu_manual_sources(struct cpus *sources)
 				!strcmp(read_line(PMU_DIR "/cpu%u/enable_source", cpu).text, "1");
 }
 
-char *pmu_manual_obstacle(const struct cpus *sources, u32 cpu)
+char *pmu_dump_obstacle(const struct cpus *sources, u32 cpu)
 {
 	u32 holder = 0;
 

@@ -20,9 +20,9 @@ const char *pmu_obstacle(u32 cpu);
 /* @route is the text of a unit's route file. */
 bool route_has(const char *route, const char *device);
 /* The CPUs that are enabled for a capture without perf. */
-void pmu_manual_sources(struct cpus *sources);
+void pmu_dump_sources(struct cpus *sources);
 /* How they are in the way of @cpu, or for NO_CPU of any; or NULL. The caller frees it. */
-char *pmu_manual_obstacle(const struct cpus *sources, u32 cpu);
+char *pmu_dump_obstacle(const struct cpus *sources, u32 cpu);
 /* unit_read(), with the trace ID that holds until the kernel announces one. */
 bool pmu_read_unit(u32 cpu, struct unit *unit);
 bool module_is_loaded(const char *name);

@@ -101,8 +101,8 @@ static char *busy_cause(const struct perf_event_attr *attr, u32 cpu, const char 
 
 	if (obstacle && !cpu_is_offline(cpu))
 		return xstrdup(obstacle);
-	pmu_manual_sources(&sources);
-	return pmu_manual_obstacle(&sources, cpu) ?:
+	pmu_dump_sources(&sources);
+	return pmu_dump_obstacle(&sources, cpu) ?:
 	       xasprintf("%s%s", otherwise, !event_term(attr, "sinkid") ? "" :
 			 "; or a debugger or a capture without perf holds the named sink");
 }

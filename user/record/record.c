@@ -1,238 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* coretap record: its options, and the course of a recording. */
+/* coretap record: the course of a recording. */
 #include <errno.h>
-#include <limits.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "cli/options.h"
 #include "record/command.h"
-#include "record/filter.h"
-#include "record/session.h"
+#include "record/request.h"
 #include "verbs.h"
 
-#define MAX_RING_BYTES		BIT_ULL(36)
 #define HIGHEST_PRIORITY	(-20)
-#define BRANCH_GROUP		"{cycles,branches,branch-misses}"
-
-enum record_option {
-	OPTION_PER_THREAD = 0x100,
-	OPTION_FILTER,
-	OPTION_STROBE,
-	OPTION_DATA_PAGE_SIZE,
-	OPTION_CODE_PAGE_SIZE,
-	OPTION_COPY_IMAGES,
-	OPTION_KCORE,
-};
-
-static const char help[] =
-	"usage: coretap record [OPTION...] [--] [COMMAND [ARGUMENT...]]\n\n"
-	"Trace COMMAND with its threads and children. With -a, -C or -p, trace those\n"
-	"instead, until COMMAND ends or until Ctrl-C.\n\n"
-	"  -o, --output FILE      where to write (default: perf.data); an existing\n"
-	"                         file is kept as FILE.old\n"
-	"  -e, --event EVENT      cs_etm/TERMS/MODIFIERS (default: cs_etm//u); a term\n"
-	"                         is @SINK or NAME[=VALUE]; u is user, k is kernel\n"
-	"  -e NAME/aux-action=pause|resume,period=N/\n"
-	"                         an event that pauses or resumes trace\n"
-	"  -e EVENT,{EVENT,...}   events and groups to sample, spelt as for perf\n"
-	"  -M, --metrics LIST     ipc adds cycle counts to the trace; branch-misses\n"
-	"                         samples a group of counters\n"
-	"      --data-page-size, --code-page-size\n"
-	"                         add that, and the data address, to each sample\n"
-	"      --copy-images DIR  save the mapped binaries, for --buildid-dir\n"
-	"      --kcore            save the kernel's code; FILE becomes a directory\n"
-	"      --filter FILTERS   trace only 'filter SYMBOL|ADDRESS/SIZE [@FILE]', or\n"
-	"                         from 'start SYMBOL' to 'stop SYMBOL'; FILE is the\n"
-	"                         command unless it is given, and may be [kernel]\n"
-	"      --strobe WINDOW,PERIOD | PRESET\n"
-	"                         trace WINDOW cycles in every WINDOW x PERIOD\n"
-	"  -S, --snapshot         save only the newest trace, on SIGUSR2 and at exit\n"
-	"  -a, --all-cpus         trace all that runs, on every CPU\n"
-	"  -C, --cpu LIST         trace all that runs on these CPUs, such as 0,2-3\n"
-	"  -p, --pid PID          trace a running process\n"
-	"      --per-thread       use a ring for each thread, not for each CPU; new\n"
-	"                         threads and children are not followed\n"
-	"  -m, --mmap-pages [RECORDS][,TRACE]\n"
-	"                         ring sizes, in pages or with K, M or G\n";
-
-struct request {
-	const char *output;
-	const char *cpu_list;
-	pid_t pid;		/* 0 if none was named */
-	char **command;
-};
 
 static volatile sig_atomic_t interrupted, wants_snapshot;
-
-static u64 parse_pages(char *text)
-{
-	static const char units[] = "BKMG";
-	size_t length = text ? strlen(text) : 0;
-	u64 page = getpagesize(), scale = page, size, pages = 1;
-	const char *unit;
-
-	if (!length)
-		return 0;
-	unit = strchr(units, text[length - 1]);
-	if (unit) {
-		scale = BIT_ULL(10 * (unit - units));
-		text[length - 1] = '\0';
-	}
-	if (!parse_u64(text, &size) || !size || size > MAX_RING_BYTES / scale)
-		die_usage("-m takes sizes from one page to 64G, such as ',1024' or '128,16M'");
-	while (pages * page < size * scale)
-		pages *= 2;
-	return pages;
-}
-
-/* The process that @text, which may name any of its threads, belongs to. */
-static pid_t parse_pid(const char *text)
-{
-	char *path, line[256];
-	FILE *status;
-	u64 pid;
-
-	if (!parse_u64(text, &pid) || !pid || pid > INT_MAX)
-		die_usage("-p takes a process ID, not '%s'", text);
-	path = xasprintf("/proc/%llu/status", pid);
-	status = fopen(path, "re");
-	free(path);
-	if (!status)
-		die("there is no process %llu", pid);
-	while (fgets(line, sizeof(line), status))
-		if (!strncmp(line, "Tgid:", strlen("Tgid:")))
-			pid = strtoull(line + strlen("Tgid:"), NULL, 10);
-	fclose(status);
-	return (pid_t)pid;
-}
-
-static void parse_metrics(struct target *target, char *list)
-{
-	while (list) {
-		const char *name = strsep(&list, ",");
-
-		if (!strcmp(name, "ipc"))
-			target->count_cycles = true;
-		else if (!strcmp(name, "branch-misses"))
-			*APPEND(target->events.all, target->events.count) = BRANCH_GROUP;
-		else
-			die_usage("the metrics are ipc and branch-misses, not '%s'", name);
-	}
-}
-
-/* Names are made by adding to it, so a directory must not end in a slash. */
-static char *trim_slashes(char *path)
-{
-	for (size_t length = strlen(path); length > 1 && path[length - 1] == '/'; length--)
-		path[length - 1] = '\0';
-	return path;
-}
-
-static void parse_options(int argc, char **argv, struct request *request, struct target *target)
-{
-	static const struct option options[] = {
-		{ "output", required_argument, NULL, 'o' },
-		{ "event", required_argument, NULL, 'e' },
-		{ "all-cpus", no_argument, NULL, 'a' },
-		{ "cpu", required_argument, NULL, 'C' },
-		{ "pid", required_argument, NULL, 'p' },
-		{ "per-thread", no_argument, NULL, OPTION_PER_THREAD },
-		{ "mmap-pages", required_argument, NULL, 'm' },
-		{ "filter", required_argument, NULL, OPTION_FILTER },
-		{ "strobe", required_argument, NULL, OPTION_STROBE },
-		{ "snapshot", no_argument, NULL, 'S' },
-		{ "metrics", required_argument, NULL, 'M' },
-		{ "data-page-size", no_argument, NULL, OPTION_DATA_PAGE_SIZE },
-		{ "code-page-size", no_argument, NULL, OPTION_CODE_PAGE_SIZE },
-		{ "copy-images", required_argument, NULL, OPTION_COPY_IMAGES },
-		{ "kcore", no_argument, NULL, OPTION_KCORE },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
-
-	for (;;) {
-		int option = next_option(argc, argv, "+:ho:e:aC:p:m:M:S", options, help);
-		char *value = optarg;
-
-		switch (option) {
-		case 'o':
-			request->output = trim_slashes(value);
-			break;
-		case 'e':
-			*APPEND(target->events.all, target->events.count) = value;
-			break;
-		case 'M':
-			parse_metrics(target, value);
-			break;
-		case OPTION_DATA_PAGE_SIZE:
-			target->page_sizes |= SAMPLE_DATA_PAGE_SIZE;
-			break;
-		case OPTION_CODE_PAGE_SIZE:
-			target->page_sizes |= SAMPLE_CODE_PAGE_SIZE;
-			break;
-		case OPTION_COPY_IMAGES:
-			target->image_dir = value;
-			break;
-		case OPTION_KCORE:
-			target->kcore = true;
-			break;
-		case OPTION_FILTER:
-			join(&target->filters, ",", value);
-			break;
-		case OPTION_STROBE:
-			target->strobe = value;
-			break;
-		case 'S':
-			target->snapshot = true;
-			break;
-		case 'C':
-			request->cpu_list = value;
-			target->cpu_wide = true;
-			break;
-		case 'a':
-			target->cpu_wide = true;
-			break;
-		case 'p':
-			request->pid = parse_pid(value);
-			break;
-		case OPTION_PER_THREAD:
-			target->per_thread = true;
-			break;
-		case 'm':
-			target->data_pages = parse_pages(strsep(&value, ","));
-			target->aux_pages = parse_pages(value);
-			break;
-		default:
-			request->command = optind < argc ? argv + optind : NULL;
-			return;
-		}
-	}
-}
-
-static void check_request(const struct request *request, struct target *target)
-{
-	struct cpus present;
-
-	if (!request->command && !request->pid && !target->cpu_wide)
-		die_usage("name a command, or use -a, -C or -p; see 'coretap record --help'");
-	if (target->cpu_wide && (request->pid || target->per_thread))
-		die_usage("-a and -C trace whole CPUs, so they exclude -p and --per-thread");
-	if (!strcmp(request->output, "-"))
-		die_usage("recording to a pipe is not supported; give -o a file");
-
-	if (!request->cpu_list) {
-		cpus_read(&target->cpus, "present");
-		return;
-	}
-	if (!cpus_parse(&target->cpus, request->cpu_list))
-		die_usage("-C takes a list such as 0,2-3, not '%s'", request->cpu_list);
-	cpus_read(&present, "present");
-	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++)
-		if (target->cpus.has[cpu] && !present.has[cpu])
-			die("there is no CPU%u", cpu);
-}
 
 static void choose_tasks(struct target *target, pid_t process, pid_t command)
 {
@@ -244,16 +23,6 @@ static void choose_tasks(struct target *target, pid_t process, pid_t command)
 	}
 	target->on_exec = !target->cpu_wide;
 	*APPEND(target->tids, target->nr_tids) = target->cpu_wide ? -1 : command;
-}
-
-static void fill_defaults(const struct request *request, struct target *target)
-{
-	if (!target->filters || target->cpu_wide)
-		return;
-	if (request->pid)
-		target->program = filter_program_of(request->pid);
-	else if (request->command)
-		target->program = command_path(request->command[0]);
 }
 
 static void on_signal(int number)
@@ -365,16 +134,13 @@ static bool finish_files(struct session *session)
 
 int record_main(int argc, char **argv)
 {
-	struct request request = { .output = "perf.data" };
 	struct session session = {};
+	struct request request = request_parse(argc, argv, &session.target);
 	struct command command = {};
 	int status, error = 0;
 	sigset_t waiting;
 	bool saved;
 
-	parse_options(argc, argv, &request, &session.target);
-	check_request(&request, &session.target);
-	fill_defaults(&request, &session.target);
 	if (request.command)
 		command_prepare(&command, request.command);
 	choose_tasks(&session.target, request.pid, command.pid);

@@ -131,10 +131,13 @@ void trial_sampled(struct session *session);
 void session_open(struct session *session);
 /* The kernel ends the events of a whole CPU when it goes offline, so open others. */
 void session_reopen(struct session *session, u32 cpu);
+void session_close(struct session *session);
+
+/* control.c */
 void session_start_side_band(const struct session *session);
 void session_trace(struct session *session, bool on);
+void ring_start_side_band(const struct ring *ring);
 void ring_trace(const struct ring *ring, bool on);
-void session_close(struct session *session);
 
 /* hotplug.c */
 /* A descriptor that is readable when a CPU may have come online, or -1. */

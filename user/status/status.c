@@ -79,10 +79,10 @@ static void print_driver(void)
 		puts("Driver: none; the module is not loaded, so run 'modprobe coretap'");
 }
 
-static bool print_cpu(u32 cpu, const struct cpus *manual_sources)
+static bool print_cpu(u32 cpu, const struct cpus *dump_sources)
 {
 	struct line route = read_line(PMU_DIR "/cpu%u/route", cpu);
-	char *held = pmu_manual_obstacle(manual_sources, cpu);
+	char *held = pmu_dump_obstacle(dump_sources, cpu);
 	const char *obstacle = pmu_obstacle(cpu) ?: held;
 	char *rest = route.text;
 
@@ -125,7 +125,7 @@ static void print_refusals(void)
 /* Returns whether any can trace. */
 static bool print_cpus(void)
 {
-	struct cpus present, manual_sources;
+	struct cpus present, dump_sources;
 	char *sinks = pmu_list("sinks");
 	bool any = false;
 
@@ -136,10 +136,10 @@ static bool print_cpus(void)
 	print_refusals();
 
 	cpus_read(&present, "present");
-	pmu_manual_sources(&manual_sources);
+	pmu_dump_sources(&dump_sources);
 	for (u32 cpu = 0; cpu < MAX_CPUS; cpu++)
 		if (present.has[cpu])
-			any |= print_cpu(cpu, &manual_sources);
+			any |= print_cpu(cpu, &dump_sources);
 	return any;
 }
 

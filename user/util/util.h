@@ -63,6 +63,23 @@ void *array_append(void *array_pointer, size_t *count, size_t size);
 /* qsort() for such an array. */
 void sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
 
+/* In a sorted array, how many items are at or before @key. */
+static inline size_t count_up_to(const void *key, const void *array, size_t count, size_t size,
+				 int (*compare)(const void *item, const void *key))
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (compare((const u8 *)array + middle * size, key) <= 0)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
 /* Such an array of heap strings. */
 struct names {
 	char **all;
