@@ -16,7 +16,7 @@ use_intree_on_mixed_sinks()
 		[ "${sink:0:7}" != "${sinks[cpus[0]]:0:7}" ] || alike=$((alike + 1))
 	done
 	((alike < ${#cpus[@]})) || skip "needs CPUs with different kinds of sink"
-	printf '%s\n' 7.3 "$(uname -r)" | sort -V -C ||
+	! kernel_before 7.3 ||
 		skip "needs Linux 7.3; the in-tree driver of 6.12 oopses on mixed sinks"
 	use_intree
 	recorder=perf

@@ -25,8 +25,8 @@ displace_quietly()
 	[ ! -d /sys/module/coretap ] || rmmod coretap
 }
 
-# inject KIND, until the case ends
-inject()
+# spoil KIND: a fault in that part, until the case ends
+spoil()
 {
 	boardctl fault "$part" "$1"
 	at_exit boardctl fault "$part" "$1" off
@@ -35,7 +35,7 @@ inject()
 load_with()
 {
 	rmmod coretap
-	inject "$1"
+	spoil "$1"
 	load_coretap
 }
 

@@ -5,8 +5,6 @@
 # shellcheck source=selftests/coretap/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-devices=/sys/bus/coresight/devices
-
 # Sets last, a CPU that can be spared.
 pick_last()
 {
@@ -40,9 +38,8 @@ fault_is_named()
 capture_without_perf_is_named()
 {
 	pick_last
-	set_knob "$devices/$(sink_of "$last")/enable_sink" 1
-	set_knob "$pmu/cpu$last/mode" 0x40000000
-	set_knob "$pmu/cpu$last/enable_source" 1
+	enable_sink "$(sink_of "$last")"
+	enable_source "$last"
 
 	coretap status > status.out || true
 	expect_match "^CPU$last +cannot trace: a capture without perf.*et[me]$last/enable" \
