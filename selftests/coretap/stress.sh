@@ -14,7 +14,8 @@ random_use_is_survived()
 	need_module
 	load_coretap
 	mark_log
-	"$here/stress" "$seed" "$seconds" > deeds 2> errors || fail "$(cat deeds errors)"
+	"$here/stress" "$seed" "$seconds" "${CORETAP_SLOW_CLOCK:-1}" > deeds 2> errors ||
+		fail "$(cat deeds errors)"
 	expect_file errors ''
 	echo "# seed $seed, $seconds s: $(< deeds)" >&3
 	save_log

@@ -83,6 +83,7 @@ guest_jobs()
 			*,*)			options+=(--append "$variant") ;;
 			esac
 			[ "$clock" = counted ] || options+=(--free-running)
+			[ "$clock" != slow ] || options+=(--slow-clock 12)
 			command=("$top/selftests/run/guest.sh")
 			if [ "$kernel" = debug ]; then
 				options+=(--share "$logs")

@@ -3,7 +3,9 @@
  * Use the module at random from several processes, which are killed at random.
  * The seed decides each one's steps, but not how they interleave.
  *
- * usage: stress SEED SECONDS
+ * usage: stress SEED SECONDS SLOWNESS
+ *
+ * SLOWNESS is the number of real seconds in one of this machine's.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -26,6 +28,15 @@ static void (*const roles[])(void) = { step_events, step_events, step_events, st
 static pid_t workers[NR_WORKERS];
 atomic_long *deeds;
 int nr_cpus;
+static int slowness;
+
+static time_t real_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (now.tv_sec * 1000 + now.tv_nsec / 1000000) * slowness / 1000;
+}
 
 const char *pick_path(const char *pattern)
 {
@@ -79,10 +90,10 @@ static void run_round(time_t end)
 
 	for (int i = 0; i < NR_WORKERS; i++)
 		start_worker(i);
-	while (time(NULL) < end) {
+	while (real_seconds() < end) {
 		int victim = below(NR_WORKERS);
 
-		usleep(below(4000000));
+		usleep(below(4000000) / slowness);
 		kill_worker(victim);
 		start_worker(victim);
 	}
@@ -111,18 +122,19 @@ int main(int argc, char **argv)
 	bool all = true;
 	time_t end;
 
-	if (argc != 3)
-		errx(2, "usage: stress SEED SECONDS");
+	if (argc != 4 || atoi(argv[3]) < 1)
+		errx(2, "usage: stress SEED SECONDS SLOWNESS");
+	slowness = atoi(argv[3]);
 	srandom(atoi(argv[1]));
-	end = time(NULL) + atoi(argv[2]);
+	end = real_seconds() + atoi(argv[2]);
 	nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
 	deeds = mmap(NULL, NR_DEEDS * sizeof(*deeds), PROT_READ | PROT_WRITE,
 		     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (deeds == MAP_FAILED)
 		err(1, "mmap");
 
-	while (time(NULL) < end) {
-		run_round(time(NULL) + ROUND_SECONDS);
+	while (real_seconds() < end) {
+		run_round(real_seconds() + ROUND_SECONDS);
 		force_reload();
 	}
 	for (int cpu = 1; cpu < nr_cpus; cpu++)

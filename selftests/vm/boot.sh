@@ -81,8 +81,8 @@ parse_options()
 	[ -n "$timeout" ] || timeout=$(($# ? 300 : 0))
 	[[ $timeout =~ ^[0-9]+$ ]] || die "--timeout takes seconds, not '$timeout'"
 	[[ $midr =~ ^(0x[0-9a-fA-F]{1,8})?$ ]] || die "--midr takes 32 bits as 0xHEX, not '$midr'"
-	[[ $slow_clock =~ ^[1-6]?[0-9]$ ]] && ((slow_clock >= 1 && slow_clock <= 64)) ||
-		die "--slow-clock takes 1 to 64, not '$slow_clock'"
+	[[ $slow_clock =~ ^([1-9]|[1-5][0-9])$ ]] ||
+		die "--slow-clock takes 1 to 59, not '$slow_clock'"
 	if [ -n "$perf" ]; then
 		[ -z "$share" ] || die "--perf and --share cannot be used together"
 		share=$cache/perf-$perf
@@ -106,6 +106,7 @@ write_job()
 	{
 		printf 'export %s=%q\n' TERM "${TERM:-linux}" HOME /run/home \
 			CORETAP_KO "$top/build/$kernel/coretap.ko" \
+			CORETAP_SLOW_CLOCK "$slow_clock" \
 			PATH "${perf:+$share/wrapper:}$path"
 		echo "command=(${command[*]@Q})"
 	} > "$rundir/job"
