@@ -69,9 +69,8 @@ static void measure(bool on)
 	host_watch_all(on);
 }
 
-bool irqoff_start(GString *reply)
+bool irqoff_start(GString *reply G_GNUC_UNUSED)
 {
-	(void)reply;
 	memset(stretches, 0, sizeof(stretches));
 	longest = 0;
 	measure(true);

@@ -6,9 +6,7 @@
 #include "types.h"
 
 #define ADDRESS_HISTORY	3
-#define PACKET_IGNORE	0x70
-
-#define PACKET_IGNORE	0x70	/* ETE only */
+#define PACKET_IGNORE	0x70	/* from ETMv4.3 on */
 
 struct context {
 	unsigned int level;
