@@ -23,7 +23,7 @@ On a Debian or Ubuntu host, fetching what they need:
   make bench        measure the module beside the in-tree driver; takes PARTS=
   make fuzz         feed the tool damaged files; takes FUZZ_SECONDS= and FUZZ_SEED=
   make fvp          build boot images for Arm's FVP; with FVP=, run the kselftests on it
-  make lint         checkpatch, shellcheck, sparse, clang-tidy and W=1
+  make lint         checkpatch, shellcheck, pyflakes, sparse, clang-tidy and W=1
   make docs         build/docs/index.html, the manual
   make module       build/KERNEL/coretap.ko; KERNEL= is one of $(kernels)
   make cli          build/host/coretap, which runs on this host as it is
@@ -111,7 +111,7 @@ symbols: native-module
 # On a host, from Debian's packages
 
 fetches := $(addprefix fetch-,tools guest source qemu qemu-new dt-schema opencsd-old \
-			      guest-dkms optimisers sphinx tf-a kbuild \
+			      guest-dkms optimisers sphinx tf-a kbuild python-lint \
 			      $(foreach item,kernel linux perf,$(kernels:%=$(item)-%)))
 modules := $(kernels:%=module-%)
 
@@ -195,7 +195,7 @@ shell: guest kselftest
 	@$(boot)
 
 .PHONY: lint check check-full lint-needs sparse
-lint-needs: fetch-source fetch-guest board-new $(modules)
+lint-needs: fetch-source fetch-guest fetch-python-lint board-new $(modules)
 
 lint: lint-needs
 	@KERNEL=$(KERNEL) $(enter) selftests/run/check.sh lint

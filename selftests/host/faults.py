@@ -5,7 +5,7 @@ import random
 import sys
 from struct import pack
 
-from forge import (CID, COLLISION, CYCLES, ID_REGISTERS, OVERFLOW, OVERWRITE, RAW, SYNC, TAKEN,
+from forge import (COLLISION, CYCLES, ID_REGISTERS, OVERFLOW, OVERWRITE, RAW, SYNC, TAKEN,
                    TIMESTAMPS, VMID, Program, Recording, address, cycles, enter, frames, jump,
                    stamp, syscall, write_dump)
 

@@ -5,8 +5,8 @@ import subprocess
 import sys
 from struct import pack
 
-from forge import (CID, CYCLES, SYNC, TAKEN, Program, Recording, cycles, enter, jump, padded, record,
-                   syscall)
+from forge import (CID, CYCLES, SYNC, TAKEN, Program, Recording, cycles, enter, jump, padded,
+                   record, syscall)
 
 one = Program('one', 'main: bl work; svc 0; b main', 'work: nop; nop; ret')
 run_one = enter(one.entry, 7) + TAKEN + jump(one.entry + 4) + syscall(one.entry + 8)
@@ -14,7 +14,8 @@ run_one = enter(one.entry, 7) + TAKEN + jump(one.entry + 4) + syscall(one.entry 
 LINKED, SLIDE, MODULE = 0xffff800080000000, 0x12340000, 0xffff800010000000
 TEXT = LINKED + SLIDE
 NOP, RET, BLR, SKIP_ONE = 0xd503201f, 0xd65f03c0, 0xd63f0000, 0x14000002
-IP_TID_TIME_CPU_ID, ADDRESS, READ, CALLCHAIN, PERIOD, PAGE_SIZES = 0x10087, 8, 16, 32, 0x100, 3 << 22
+IP_TID_TIME_CPU_ID, PAGE_SIZES = 0x10087, 3 << 22
+ADDRESS, READ, CALLCHAIN, PERIOD = 8, 16, 32, 0x100
 
 
 def started(**header):
@@ -98,8 +99,8 @@ def kernel_trace(first_atoms):
 
 
 def assemble(output, source, *options):
-    subprocess.run(['aarch64-linux-gnu-gcc', '-nostdlib', *options, '-xassembler', '-', '-o', output],
-                   input=source.encode(), check=True)
+    subprocess.run(['aarch64-linux-gnu-gcc', '-nostdlib', *options, '-xassembler', '-',
+                    '-o', output], input=source.encode(), check=True)
 
 
 def vmlinux():

@@ -43,6 +43,14 @@ lint_shellcheck()
 	sources '*.sh' | xargs shellcheck --external-sources .ci/run
 }
 
+lint_python()
+{
+	local -x PYTHONPATH=$cache/python-lint/usr/lib/python3/dist-packages
+
+	sources '*.py' | xargs python3 -B -m pyflakes &&
+		sources '*.py' | xargs python3 -B -m pycodestyle --max-line-length=100
+}
+
 lint_docs()
 {
 	make -j1 docs

@@ -14,6 +14,7 @@
 #   qemu          QEMU's plugin header
 #   qemu-new      QEMU 11 and its plugin header, for boards with system registers
 #   dt-schema     the device-tree validator, which only backports has
+#   python-lint   pyflakes and pycodestyle
 #   opencsd-old   the oldest OpenCSD that the tool supports
 #   optimisers    BOLT, AutoFDO's converter and a gcc that reads its output
 #   sphinx        Sphinx and its Python libraries, for the manual
@@ -206,6 +207,12 @@ fetch_dt_schema()
 	apt_unpack dt-schema
 }
 
+fetch_python_lint()
+{
+	apt_use "$stable"
+	apt_unpack python3-pyflakes python3-pycodestyle
+}
+
 fetch_opencsd_old()
 {
 	apt_use "$old_opencsd_suite"
@@ -254,6 +261,7 @@ recipe()
 	source)		echo "$stable ${source_files[*]}" ;;
 	qemu|dt-schema)	echo "$stable" ;;
 	qemu-new)	echo "$stable-backports" ;;
+	python-lint)	echo "$stable" ;;
 	tf-a)		echo "$stable" ;;
 	sphinx)		echo "$stable $cache" ;;
 	opencsd-old)	echo "$old_opencsd_suite" ;;
