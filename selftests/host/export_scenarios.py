@@ -5,9 +5,9 @@ import subprocess
 import sys
 from struct import pack, pack_into, unpack_from
 
-from forge import COLLISION, SYNC, TAKEN, Program, Recording, address, enter, jump, syscall
+from forge import (COLLISION, NOT_TAKEN, SYNC, TAKEN, Program, Recording, address, enter, jump,
+                   syscall)
 
-NOT_TAKEN = b'\xf6'
 LIBRARY_BASE = 0x7f0000000000
 KERNEL_BASE = 0xffff800080000000
 

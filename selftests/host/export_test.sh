@@ -9,9 +9,7 @@ formats=(autofdo bolt folded perfetto)
 
 scenario()
 {
-	command -v aarch64-linux-gnu-gcc > /dev/null ||
-		stop "$KSFT_SKIP" "needs aarch64-linux-gnu-gcc"
-	python3 -B "$here/export_scenarios.py" "$@"
+	generate export_scenarios.py "$@"
 }
 
 # The timeline in ./out, folded. Its calls must nest, and all end.

@@ -5,11 +5,10 @@ import random
 import sys
 from struct import pack
 
-from forge import (COLLISION, CYCLES, ID_REGISTERS, OVERFLOW, OVERWRITE, RAW, SYNC, TAKEN,
-                   TIMESTAMPS, VMID, Program, Recording, address, cycles, enter, frames, jump,
-                   stamp, syscall, write_dump)
+from forge import (COLLISION, CYCLES, ID_REGISTERS, NOT_TAKEN, OVERFLOW, OVERWRITE, RAW, SYNC,
+                   TAKEN, TIMESTAMPS, VMID, Program, Recording, address, cycles, enter, frames,
+                   jump, stamp, syscall, write_dump)
 
-NOT_TAKEN = b'\xf6'
 BARRIER = b'\xff\xff\xff\x7f' * 4
 EXCLUDE_USER, EXCLUDE_KERNEL = 0x10, 0x20
 KERNEL, LIBRARY, JIT = 0xffff800080010400, 0x7f0000000000, 0x7e0000001000

@@ -8,9 +8,7 @@
 # inject FAULT...: make FAULT.data for each, and the programs that they are traces of.
 inject()
 {
-	command -v aarch64-linux-gnu-gcc > /dev/null ||
-		stop "$KSFT_SKIP" "needs aarch64-linux-gnu-gcc"
-	python3 -B "$here/faults.py" "$@"
+	generate faults.py "$@"
 }
 
 # diagnosed CAUSES FILE [OPTION...]: check names those and no other, each with a next step.

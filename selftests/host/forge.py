@@ -7,7 +7,7 @@ from struct import pack, unpack_from
 CYCLES, CID, VMID, TIMESTAMPS = 0x10, 0x40, 0x8080, 0x800
 OVERWRITE, COLLISION, RAW = 0x2, 0x8, 0x100
 SYNC = bytes(11) + b'\x80\x01\x00'
-TAKEN = b'\xf7'
+TAKEN, NOT_TAKEN = b'\xf7', b'\xf6'
 OVERFLOW = b'\x00\x05'
 ID_REGISTERS = {0: 0x28000ea1, 1: 0x4100f421, 2: 0x20001088, 8: 0}
 

@@ -7,7 +7,7 @@
 
 form()
 {
-	python3 -B "$here/forms.py" "$1"
+	generate forms.py "$1"
 }
 
 # functions FIELD...: those of each function in the JSON report, by name.

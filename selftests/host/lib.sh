@@ -70,12 +70,18 @@ json()
 	python3 -c "import json; r = json.load(open('out', encoding='utf-8')); print($1)"
 }
 
-# forge SCENARIO [ARGUMENT]: make perf.data and the programs that it is a trace of.
-forge()
+# generate SCRIPT [ARGUMENT...]: run one of the scripts that are built on forge.py.
+generate()
 {
 	command -v aarch64-linux-gnu-gcc > /dev/null ||
 		stop "$KSFT_SKIP" "needs aarch64-linux-gnu-gcc"
-	python3 -B "$here/scenarios.py" "$@"
+	python3 -B "$here/$1" "${@:2}"
+}
+
+# forge SCENARIO [ARGUMENT]: make perf.data and the programs that it is a trace of.
+forge()
+{
+	generate scenarios.py "$@"
 }
 
 run_cases()
