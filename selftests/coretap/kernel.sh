@@ -8,19 +8,25 @@
 # kcore_gives_the_truth coretap|perf per-thread|per-cpu
 kcore_gives_the_truth()
 {
-	local command=(coretap record) cpu=${cpus[-1]}
+	local command=(coretap record) cpu=${cpus[-1]} pieces decoded ran
 
 	load_coretap
 	[ "$1" != perf ] || command=(perf record --no-bpf-event --no-buildid-cache)
 	[ "$2" != per-thread ] || command+=(--per-thread)
+	# Reading the program from the host would be most of the trace.
+	"$steps" tick=1
 	with_truth taskset -c "$cpu" "${command[@]}" --kcore -o "$1-$2" -e cs_etm// -m ,16M -- \
 		"$steps" tick=50 sleep=1 tock=70
 
-	expect_excerpts "$1-$2" "$cpu"
-	expect_equal "instructions decoded" "$decoded" "$ran"
-	expect_match ' __arm64_sys_clock_nanosleep\+0x0 ' decoded.out
+	# On a debug kernel the listing is too large to keep.
+	coretap script -i "$1-$2" --show instructions |
+		"$here/excerpts" truth.out "$cpu" > excerpts.out
+	read -r pieces decoded ran < excerpts.out
+	expect_equal "pieces and instructions decoded" "$pieces $decoded" "1 $ran"
+	coretap script -i "$1-$2" --show calls > calls.out
+	expect_match ' __arm64_sys_clock_nanosleep ' calls.out
 	# The driver itself runs between starting the trace unit and returning.
-	expect_match '\[coretap\]' decoded.out
+	expect_match '\[coretap\]' calls.out
 }
 
 stock_perf_reads_our_kcore()

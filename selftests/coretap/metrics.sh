@@ -81,7 +81,7 @@ events_in_any_order_become_columns()
 leader_samples_for_its_group()
 {
 	local events=(--per-thread -e cs_etm//u
-		      -e '{cycles/period=20000,name=leader/,instructions/name=member/}:uS')
+		      -e '{cycles/period=20000,name=leader/,r11/name=member/}:uS')
 
 	need_counters
 	if [ "$1" = coretap ]; then
@@ -101,7 +101,7 @@ leader_samples_for_its_group()
 inherited_group_is_split_on_old_kernels()
 {
 	need_counters
-	record -e '{cycles/period=20000,name=one/,instructions/period=20000,name=two/}:S'
+	record -e '{cycles/period=20000,name=one/,r11/period=20000,name=two/}:S'
 	expect_sampled one two
 	if kernel_before 6.12; then
 		expect_match 'tried apart.*needs 6.12' told
@@ -116,7 +116,7 @@ oversized_group_is_split()
 
 	need_counters
 	for i in {1..40}; do
-		group+=",instructions/period=1000000000,name=n$i/"
+		group+=",r11/period=1000000000,name=n$i/"
 	done
 	record -e "{${group#*,},${group%%,*}}"
 	expect_equal retries "$(grep -c 'tried apart.*too few counters' told)" 1
