@@ -68,13 +68,14 @@ events_in_any_order_become_columns()
 	record -e page-faults,r11/period=20000,name=raw/ -e cs_etm//u \
 		-e '{cpu_cycles/period=30000,name=named/,task-clock/period=50000,name=clock/}'
 	expect_sampled page-faults raw named clock
-	expect_match ' raw 20000 [0-9a-f]+ (main|tick)' listed
 	# A counter's interrupt may come late, but a clock's sample is where it was taken.
 	! grep -m 1 ' clock 50000 ffff' listed || fail "the kernel was sampled, but not traced"
 
 	hide_kernel_symbols
 	expect_equal "samples that perf reads" \
 		"$(perf script --itrace=e -F event | wc -l)" "$(wc -l < listed)"
+	need_punctual_timers
+	expect_match ' raw 20000 [0-9a-f]+ (main|tick)' listed
 }
 
 # leader_samples_for_its_group coretap|perf
