@@ -9,6 +9,8 @@
 
 set -u -o pipefail
 export LC_ALL=C
+# The runner asks for line buffering, which would cost a listing a system call a line.
+unset _STDBUF_O
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 # shellcheck source=/dev/null
