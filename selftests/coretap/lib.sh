@@ -283,6 +283,7 @@ expect_whole_tour()
 
 # record_two tasks|cpus CPU CPU: two recordings of programs that run at the same
 # time. That of tick.data calls tick() 500 times, and that of tock.data tock() 300.
+# Each ends alone, so that even the loser of a shared sink has some trace.
 record_two()
 {
 	local first=(--per-thread) second=(--per-thread) meet='meet=meeting'
@@ -294,9 +295,9 @@ record_two()
 	rm -f ready meeting
 	mkfifo ready
 	coretap record -o tick.data "${first[@]}" -- \
-		"$steps" "cpu=$2" put=ready "$meet" tick=250 "$meet" tick=250 "$meet" &
+		"$steps" "cpu=$2" put=ready "$meet" tick=250 "$meet" tick=250 "$meet" sleep=10 &
 	coretap record -o tock.data "${second[@]}" -- \
-		"$steps" "cpu=$3" get=ready "$meet" tock=150 "$meet" tock=150 "$meet"
+		"$steps" "cpu=$3" get=ready "$meet" tock=150 "$meet" tock=150 "$meet" sleep=50
 	wait $!
 }
 
