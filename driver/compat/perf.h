@@ -70,8 +70,14 @@ static inline void ctap_disown_all_contexts(struct pmu *pmu)
 	} while (found);
 }
 #else
-#define ctap_disown_context(pmu, ctx)	do { } while (0)
-#define ctap_disown_all_contexts(pmu)	do { } while (0)
+static inline bool ctap_disown_context(struct pmu *pmu, struct perf_event_context *ctx)
+{
+	return false;
+}
+
+static inline void ctap_disown_all_contexts(struct pmu *pmu)
+{
+}
 #endif
 
 #endif /* CTAP_COMPAT_PERF_H */

@@ -69,8 +69,9 @@ static void measure(bool on)
 	host_watch_all(on);
 }
 
-bool irqoff_start(GString *reply G_GNUC_UNUSED)
+bool irqoff_start(GString *reply)
 {
+	(void)reply;
 	memset(stretches, 0, sizeof(stretches));
 	longest = 0;
 	measure(true);

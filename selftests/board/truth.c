@@ -25,8 +25,9 @@ void truth_record(unsigned int cpu, const struct run *run)
 		g_array_append_vals(entries, &(struct entry){ cpu, *run }, 1);
 }
 
-bool truth_start(GString *reply G_GNUC_UNUSED)
+bool truth_start(GString *reply)
 {
+	(void)reply;
 	if (entries)
 		g_array_unref(entries);
 	entries = g_array_new(false, false, sizeof(struct entry));

@@ -128,7 +128,7 @@ lint_jobs()
 {
 	local linter
 
-	for linter in tidy-driver tidy-tool checkpatch sparse-driver sparse-tool shellcheck python; do
+	for linter in tidy-{driver,tool} checkpatch sparse-{driver,tool} shellcheck python; do
 		job "$linter" program selftests/run/lint.sh "$linter"
 	done
 }

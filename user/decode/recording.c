@@ -96,8 +96,11 @@ static int compare_copies(const void *left, const void *right)
 static const struct copy *find_copy(const struct copies *copies, u32 ring, u64 offset)
 {
 	const struct copy key = { .ring = ring, .offset = offset };
-	size_t low = count_up_to(&key, copies->all, copies->count, sizeof(key), compare_copies);
+	size_t low;
 
+	if (!copies->all)
+		return NULL;
+	low = count_up_to(&key, copies->all, copies->count, sizeof(key), compare_copies);
 	return low && copies->all[low - 1].ring == ring ? &copies->all[low - 1] : NULL;
 }
 
