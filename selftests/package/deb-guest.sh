@@ -60,6 +60,8 @@ removal_leaves_nothing()
 {
 	modprobe -r coretap
 	dpkg --remove coretap coretap-dkms
+	# dpkg takes it away too, if ours was the only page.
+	mkdir -p /usr/share/man
 	find /etc /usr/{bin,share/{doc,man},lib/mod*} /var/lib/{dkms,dpkg} -name '*coretap*' > left
 	find /usr/src -maxdepth 1 -name 'coretap*' >> left
 	expect_file left ""
