@@ -7,12 +7,6 @@
 
 #define TPIU_ATCLK	(0x80172000 + (4U << 3))
 
-static void stop_tpiu(void)
-{
-	unlock_and_poke(TPIU0 + TPIU_FFCR, TPIU_FFCR_STOP_ON_FLUSH | TPIU_FFCR_FLUSH);
-	expect(peek(TPIU0 + TPIU_FFSR) & TPIU_FFSR_STOPPED);
-}
-
 /* From the first cluster to the ETR, with the replicator as it was reset. */
 static void open_clusters(void)
 {

@@ -4,13 +4,6 @@
 #include "power.h"
 #include "rig.h"
 
-static void run_both(void)
-{
-	program_etr();
-	poke(ETR0 + TMC_CTL, 1);
-	start_unit(0);
-}
-
 static void sleep_and_wake(u32 state)
 {
 	power_call(0, PSCI_CPU_SUSPEND | PSCI_64_BITS, state);
@@ -19,7 +12,7 @@ static void sleep_and_wake(u32 state)
 
 static void hotplug_wipes_only_the_unit(void)
 {
-	run_both();
+	program_and_start();
 	poke(ETM0 + CS_CLAIMSET, CS_CLAIM_SELF_HOSTED);
 	power_call(0, PSCI_CPU_OFF, 0);
 	expect(state_has("etm0", "powered 0") && !core_is_watched(0));
@@ -34,14 +27,14 @@ static void hotplug_wipes_only_the_unit(void)
 
 static void retention_keeps_everything(void)
 {
-	run_both();
+	program_and_start();
 	sleep_and_wake(0);
 	expect(state_has("etm0", "wipes 0") && stop_trace() == 32);
 }
 
 static void idle_wipes_the_sink_too(void)
 {
-	run_both();
+	program_and_start();
 	poke(ETM0 + TRCPDCR, BIT(3));
 	power_call(0, PSCI_CPU_SUSPEND, PSCI_STATE_POWER_DOWN);
 	expect(!peek(ETR0 + TMC_CTL) && !peek(ETR0 + TMC_DBALO));
@@ -49,13 +42,13 @@ static void idle_wipes_the_sink_too(void)
 	expect(state_has("tmc_etr1", "wipes 0"));
 
 	power_return(0);
-	run_both();
+	program_and_start();
 	expect(stop_trace() == 32);
 }
 
 static void source_before_its_wiped_sink(void)
 {
-	run_both();
+	program_and_start();
 	sleep_and_wake(PSCI_STATE_POWER_DOWN);
 	start_unit(0);
 }
@@ -78,7 +71,7 @@ static void unit_of_a_cpu_never_started(void)
 
 static void stopped_etr_at_shutdown(void)
 {
-	run_both();
+	program_and_start();
 	stop_trace();
 	ask("fault tmc_etr1 warm-boot");
 	power_call(0, PSCI_SYSTEM_OFF, 0);
@@ -87,13 +80,13 @@ static void stopped_etr_at_shutdown(void)
 
 static void running_etr_at_shutdown(void)
 {
-	run_both();
+	program_and_start();
 	power_call(0, PSCI_SYSTEM_OFF, 0);
 }
 
 static void running_etr_at_reset(void)
 {
-	run_both();
+	program_and_start();
 	power_call(0, PSCI_SYSTEM_RESET, 0);
 }
 

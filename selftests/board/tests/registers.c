@@ -63,9 +63,7 @@ static void trace_stays_inside_until_a_flush(void)
 
 static void disabling_without_a_flush_loses_the_tail(void)
 {
-	program_etm();
-	program_etr();
-	start_trace();
+	program_and_start();
 	poke(ETM0 + TRCPRGCTLR, 0);
 	poke(ETR0 + TMC_CTL, 0);
 	expect(stop_trace() == 16);

@@ -7,6 +7,7 @@
 #include "clock.h"
 #include "rig.h"
 #include "topology.h"
+#include "tpiu.h"
 
 #define TIMEOUT_SECONDS	60
 #define GPIO_DATA_SIZE	0x400
@@ -64,20 +65,21 @@ void poke(u64 address, u32 value)
 	bus_access(0, address, sizeof(value), true, value);
 }
 
+const struct setting unit_settings[] = {
+	{ TRCEVENTCTL0R, 0 }, { TRCEVENTCTL1R, 0 }, { TRCSTALLCTLR, 0 },
+	{ TRCTSCTLR, 0 }, { TRCVIIECTLR, 0 }, { TRCVISSCTLR, 0 },
+	{ TRCSYNCPR, 10 },
+	{ TRCTRACEIDR, TRACE_ID },
+	{ TRCVICTLR, TRCVICTLR_STARTED | 1 },
+	{}
+};
+
 static void program_unit(u64 etm)
 {
-	static const unsigned int unused[] = {
-		TRCEVENTCTL0R, TRCEVENTCTL1R, TRCSTALLCTLR, TRCTSCTLR, TRCVIIECTLR, TRCVISSCTLR
-	};
-
-	poke(etm + CS_LAR, CS_LAR_KEY);
-	poke(etm + TRCOSLAR, 0);
-	for (size_t i = 0; i < G_N_ELEMENTS(unused); i++)
-		poke(etm + unused[i], 0);
+	unlock_and_poke(etm + TRCOSLAR, 0);
+	for (const struct setting *setting = unit_settings; setting->offset; setting++)
+		poke(etm + setting->offset, setting->value);
 	poke(etm + TRCCONFIGR, TRCCONFIGR_CID | TRCCONFIGR_TS);
-	poke(etm + TRCSYNCPR, 10);
-	poke(etm + TRCTRACEIDR, TRACE_ID);
-	poke(etm + TRCVICTLR, TRCVICTLR_STARTED | 1);
 }
 
 void program_etm(void)
@@ -133,6 +135,12 @@ u64 stop_tmc(u64 tmc)
 	return (u64)peek(tmc + TMC_RWPHI) << 32 | peek(tmc + TMC_RWP);
 }
 
+void stop_tpiu(void)
+{
+	unlock_and_poke(TPIU0 + TPIU_FFCR, TPIU_FFCR_STOP_ON_FLUSH | TPIU_FFCR_FLUSH);
+	expect(peek(TPIU0 + TPIU_FFSR) & TPIU_FFSR_STOPPED);
+}
+
 void set_clocks(bool on)
 {
 	const struct device *dev;
@@ -153,6 +161,13 @@ void start_trace(void)
 {
 	poke(ETR0 + TMC_CTL, 1);
 	poke(ETM0 + TRCPRGCTLR, 1);
+}
+
+void program_and_start(void)
+{
+	program_etm();
+	program_etr();
+	start_trace();
 }
 
 size_t stop_trace(void)

@@ -37,11 +37,18 @@ struct test {
 	u32 midr;
 };
 
+struct setting {
+	unsigned int offset;
+	u32 value;
+};
+
 #define TEST(function)	.name = #function, .run = (function)
 
 extern const struct test register_tests[], rule_tests[], trace_tests[], control_tests[];
 extern const struct test sink_tests[], path_tests[], power_tests[], fault_tests[];
 extern const struct test view_tests[], sysreg_tests[], trbe_tests[], octeontx2_tests[];
+/* What any trace unit needs besides TRCCONFIGR. An offset of 0 ends it. */
+extern const struct setting unit_settings[];
 extern u64 cpu_registers[HOST_REGISTERS];
 extern u32 cpu_midr;
 extern u32 cpu_interrupts;	/* a mask of CPU 0's lines that are high */
@@ -54,6 +61,7 @@ void poke(u64 address, u32 value);
 void program_etm(void);
 void program_etr(void);
 void start_trace(void);
+void program_and_start(void);
 /* Returns the number of bytes before the write pointer. */
 size_t stop_trace(void);
 /* Enables a CPU's unit, which then holds two frames of trace until a flush. */
@@ -63,6 +71,7 @@ void set_pointers(u64 etr, u64 address);
 void start_etf(u64 etf, enum tmc_mode mode);
 /* Flushes and stops a TMC, and returns its write pointer. */
 u64 stop_tmc(u64 tmc);
+void stop_tpiu(void);
 void unlock_and_poke(u64 address, u32 value);
 /* Starts or stops every gated clock. */
 void set_clocks(bool on);

@@ -3,13 +3,6 @@
 
 #include "rig.h"
 
-static void run_both(void)
-{
-	program_etm();
-	program_etr();
-	start_trace();
-}
-
 static void enable_etm_with(unsigned int offset, u32 value)
 {
 	program_etm();
@@ -59,31 +52,31 @@ static void os_locked_write(void)
 
 static void running_etm(void)
 {
-	run_both();
+	program_and_start();
 	poke(ETM0 + TRCVICTLR, 0);
 }
 
 static void running_etr(void)
 {
-	run_both();
+	program_and_start();
 	poke(ETR0 + TMC_DBALO, BUFFER);
 }
 
 static void running_etr_read_pointer(void)
 {
-	run_both();
+	program_and_start();
 	poke(ETR0 + TMC_RRP, BUFFER);
 }
 
 static void running_etr_format(void)
 {
-	run_both();
+	program_and_start();
 	poke(ETR0 + TMC_FFCR, 0);
 }
 
 static void stopped_etr(void)
 {
-	run_both();
+	program_and_start();
 	stop_trace();
 	poke(ETR0 + TMC_RSZ, 4);
 }
@@ -121,15 +114,13 @@ static void no_device(void)
 
 static void unprogrammed_etm(void)
 {
-	poke(ETM0 + CS_LAR, CS_LAR_KEY);
-	poke(ETM0 + TRCOSLAR, 0);
+	unlock_and_poke(ETM0 + TRCOSLAR, 0);
 	poke(ETM0 + TRCPRGCTLR, 1);
 }
 
 static void unprogrammed_etr(void)
 {
-	poke(ETR0 + CS_LAR, CS_LAR_KEY);
-	poke(ETR0 + TMC_CTL, 1);
+	unlock_and_poke(ETR0 + TMC_CTL, 1);
 }
 
 static void null_trace_id(void)

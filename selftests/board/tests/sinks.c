@@ -2,6 +2,7 @@
 /* The configurations of the TMC, and the ways an ETR reaches memory. */
 
 #include "catu.h"
+#include "link.h"
 #include "rig.h"
 
 #define PAGE		0x1000ULL
@@ -174,8 +175,8 @@ static void etrs_and_etfs_hold_the_last_bytes(void)
 
 static void an_etb_holds_the_last_bytes(void)
 {
-	unlock_and_poke(TPIU0 + TMC_FFCR, TMC_FFCR_STOP_ON_FLUSH | TMC_FFCR_FLUSH);
-	unlock_and_poke(FUNNEL(0), BIT(0));
+	stop_tpiu();
+	unlock_and_poke(FUNNEL(0) + FUNNEL_CTRL, BIT(0));
 	start_etf(ETF0, TMC_MODE_CIRCULAR);
 	expect_tail_inside(ETF0, 0);
 }
@@ -183,7 +184,7 @@ static void an_etb_holds_the_last_bytes(void)
 static u64 trace_through_catu(u64 base)
 {
 	start_soc600(ETR0, base, base);
-	unlock_and_poke(FUNNEL(0), BIT(0));
+	unlock_and_poke(FUNNEL(0) + FUNNEL_CTRL, BIT(0));
 	start_etf(ETF0, TMC_MODE_HARDWARE_FIFO);
 	start_unit(0);
 	return stop_tmc(ETR0) - base;

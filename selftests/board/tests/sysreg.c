@@ -25,17 +25,10 @@ void msr(u32 reg, u64 value)
 
 static void program_system_unit(void)
 {
-	static const unsigned int unused[] = {
-		TRCEVENTCTL0R, TRCEVENTCTL1R, TRCSTALLCTLR, TRCTSCTLR, TRCVIIECTLR, TRCVISSCTLR
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(unused); i++)
-		msr(SYSREG_TRACE(unused[i]), 0);
+	for (const struct setting *setting = unit_settings; setting->offset; setting++)
+		msr(SYSREG_TRACE(setting->offset), setting->value);
 	msr(SYSREG_TRACE(TRCCONFIGR), TRCCONFIGR_TS |
 	    (core_kernel_level == 2 ? TRCCONFIGR_VMID | TRCCONFIGR_VMIDOPT : TRCCONFIGR_CID));
-	msr(SYSREG_TRACE(TRCSYNCPR), 10);
-	msr(SYSREG_TRACE(TRCTRACEIDR), TRACE_ID);
-	msr(SYSREG_TRACE(TRCVICTLR), TRCVICTLR_STARTED | 1);
 }
 
 void start_system_unit(u64 trfcr)

@@ -70,9 +70,7 @@ static void a_cut_trace_decodes_from_the_next_sync(void)
 	const size_t cut = 1001 * FRAME_SIZE;
 	const GString *ran;
 
-	program_etm();
-	program_etr();
-	start_trace();
+	program_and_start();
 	ran = guest_run(BLOCKS, BIT(0) | BIT(1));
 	decode(physical(BUFFER + cut), stop_trace() - cut);
 	expect(seen.instructions->len > ran->len / 2 && seen.instructions->len < ran->len);
