@@ -104,9 +104,25 @@ irqoff()
 	figure "irqoff-$1" "$(boardctl irqoff stop)"
 }
 
+# A run fits in the ring, so that both drivers keep it. Whatever else the kernel does
+# meanwhile can outweigh the trace, so this adds up many.
+mebibyte()
+{
+	local extra=0 total=0
+
+	for _ in {1..64}; do
+		alone pinned $calls
+		extra=$((extra - time))
+		alone pinned $calls 4096
+		extra=$((extra + time))
+		total=$((total + bytes))
+	done
+	figure mebibyte "$extra * 1048576 / $total"
+}
+
 part_cost()
 {
-	local rounds=5000 plain traced start short sink
+	local rounds=5000 traced start short sink
 
 	# The difference between two runs leaves out opening and closing.
 	start=$(accesses)
@@ -119,11 +135,7 @@ part_cost()
 	alone switching $((2 * rounds))
 	figure switch "($traced - $time) / (2 * $rounds)"
 
-	# All of this fits in the ring, so that both drivers keep it.
-	alone pinned $calls
-	plain=$time
-	alone pinned $calls 4096
-	figure mebibyte "($time - $plain) * 1048576 / $bytes"
+	mebibyte
 
 	irqoff long $calls 4096
 	irqoff short $((calls / 32)) 4096
