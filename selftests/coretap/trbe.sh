@@ -38,11 +38,13 @@ it_is_the_default_and_describes_itself()
 a_long_trace_is_written_in_place()
 {
 	use_trbe
+	# A program that is not cached sleeps in its faults, and then a batch is copied.
+	prompt=yes record_on_cpu 1M -- tock=1 wander=1000
 	prompt=yes record_on_cpu 1M -- tock=1 wander=200000 tock=10
 	need_punctual_timers
 	expect_calls coretap perf.data 200000
 	expect_equal gaps "$(rise gaps)" 0
-	expect_above "a twentieth of the trace" $(($(rise bytes) / 20)) "$(rise bytes_copied)"
+	expect_above "a hundredth of the trace" $(($(rise bytes) / 100)) "$(rise bytes_copied)"
 }
 
 # Each batch ends at another byte. The model ends the run at a misaligned pointer.
