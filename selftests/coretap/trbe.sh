@@ -55,6 +55,8 @@ records_are_raw_and_aligned()
 	use_trbe
 	for i in {1..6}; do
 		work+=("wander=$((4000 + i))" sleep=1 "tock=$i" sleep=1)
+		# One more short slice is too much padding, so the next batch is copied.
+		((i % 2)) || work+=(sleep=1)
 	done
 	record_on_cpu 1M -- "${work[@]}"
 	expect_calls coretap perf.data 24021
