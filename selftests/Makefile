@@ -8,14 +8,15 @@ KSELFTEST	?= $(CORETAP_CACHE)/source/tools/testing/selftests
 CFLAGS		?= -O2 -g
 
 # In the order that they run. module.sh comes first, and leaves the module loaded.
+# octeontx2.sh wants firmware to hold no buffer, and faults.sh leaves it a stuck ETR's.
 tests		:= module.sh record.sh truth.sh decode.sh pairings.sh perf.sh \
 		   conflict.sh intree.sh open silicon.sh many.sh \
 		   calls.sh calls-perf.sh contrast.sh sysfs.sh choice.sh buffers.sh dump.sh \
 		   private.sh shared.sh isolation exclusion hotplug.sh idle.sh unload.sh \
-		   graph.sh faults.sh upstream.sh status.sh controls.sh diagnose.sh \
+		   graph.sh octeontx2.sh faults.sh upstream.sh status.sh controls.sh diagnose.sh \
 		   metrics.sh lacking.sh kernel.sh files.sh \
 		   trfcr.sh stall ring switches loss.sh loss-full.sh whole.sh whole-full.sh \
-		   millions.sh trbe.sh trbe-refused.sh octeontx2.sh \
+		   millions.sh trbe.sh trbe-refused.sh \
 		   unprivileged allocations stress.sh
 workloads	:= hop steps open-cpu outlive excerpts family libtick.so stress
 harness		:= run_kselftest.sh $(addprefix kselftest/,ktap_helpers.sh prefix.pl runner.sh)
