@@ -232,11 +232,9 @@ bench: guest board-new cli
 	+@$(enter) make -s -C selftests/bench O=$(build)/bench GUEST_CC=$(cross)gcc
 	@KERNEL=$(KERNEL) $(enter) selftests/bench/bench.sh $(PARTS)
 
-# In a tree of its own, because guests may be loading the module from the other.
-sparse: fetch-kernel-$(KERNEL)
-	$(call link-tree,$(build)/sparse,$(module_sources))
-	+@$(call kbuild,$(KERNEL),$(build)/sparse) $(strict) C=2 \
-		CF=-Wsparse-error modules
+# This compiles nothing again, and stops short of the module, which guests may be loading.
+sparse: module-$(KERNEL)
+	+@$(call kbuild,$(KERNEL),$(build)/$(KERNEL)) $(strict) C=2 CF=-Wsparse-error coretap.o
 
 .PHONY: clean help
 clean:

@@ -56,9 +56,10 @@ lint_docs()
 	make -j1 docs
 }
 
+# The module is built, and other jobs are reading its tree of links.
 lint_sparse_driver()
 {
-	make -j1 sparse KERNEL="$kernel"
+	make -j1 --assume-old="module-$kernel" sparse KERNEL="$kernel"
 }
 
 lint_sparse_tool()
