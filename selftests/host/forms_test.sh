@@ -121,7 +121,7 @@ progress_shows_only_on_a_terminal()
 {
 	form many_records
 	python3 - "$tool" > shown <<-'END'
-		import os, pty, subprocess, sys, time
+		import contextlib, os, pty, subprocess, sys, time
 		ours, theirs = pty.openpty()
 		tool = subprocess.Popen([sys.argv[1], 'script', '--show', 'instructions'],
 			stdout=subprocess.PIPE, stderr=theirs)
@@ -129,7 +129,13 @@ progress_shows_only_on_a_terminal()
 		tool.stdout.read(1)
 		time.sleep(0.6)
 		tool.stdout.read()
-		print(repr(os.read(ours, 4096)))
+		shown = b''
+		# A read may give only a part. Linux says EIO once there can be no more.
+		with contextlib.suppress(OSError):
+		    while part := os.read(ours, 4096):
+		        shown += part
+		print(repr(shown))
+		sys.exit(tool.wait())
 	END
 	says shown '\\rcoretap: [0-9]+% of [0-9]+ MB.*\\r\\x1b\[K'
 	run 0 script --show instructions
