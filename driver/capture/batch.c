@@ -10,8 +10,10 @@
 #include <linux/smp.h>
 
 #include "capture/batch.h"
+#include "capture/memory.h"
 
 #define LONG_BATCH		SZ_16K
+#define KERNEL_SPAN		SZ_128K
 #define PROBATION_CAPACITY	SZ_256K
 #define BYTES_PER_CREDIT	8
 #define MAX_CREDIT		SZ_64K
@@ -57,6 +59,21 @@ static void batch_skip(struct ctap_batch *batch, size_t size)
 	}
 }
 
+/*
+ * Spans shrink towards the end of an extent. Kernel code goes on making trace
+ * while interrupts are off and the timer cannot come, so it would wrap a short
+ * one. The sink's own buffer has more to spare, unless it or the ring is small.
+ */
+static size_t batch_min_span(const struct ctap_batch *batch)
+{
+	size_t least = batch->path->sink->min_span;
+
+	if (!batch->job->config.kernel)
+		return least;
+	return max(least, min3((size_t)KERNEL_SPAN, batch->buffer->memory->size,
+			       ctap_ring_max_batch(&batch->output->ring)));
+}
+
 /* Decides where the sink will write. Returns false if the ring is too full. */
 bool ctap_batch_place(struct ctap_batch *batch)
 {
@@ -66,7 +83,7 @@ bool ctap_batch_place(struct ctap_batch *batch)
 	batch->in_place = map && output->credit >= 0 &&
 			  ctap_span_find(&output->ring, &map->extents,
 					 &batch->window, &batch->span) &&
-			  batch->span.size >= batch->path->sink->min_span;
+			  batch->span.size >= batch_min_span(batch);
 	if (!batch->in_place)
 		return batch->window.room >= ctap_ring_min_batch(&output->ring);
 
@@ -83,7 +100,7 @@ int ctap_batch_start(struct ctap_batch *batch)
 			       batch->in_place ? &batch->span : NULL);
 }
 
-/* Copied only for want of credit, which ends as soon as it proves long. */
+/* Copied only for want of credit or of a span, which may end once it proves long. */
 static bool batch_is_on_probation(const struct ctap_batch *batch)
 {
 	return batch->buffer->map && !batch->in_place;

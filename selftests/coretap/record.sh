@@ -68,11 +68,7 @@ user_only()
 
 user_trace_survives_among_kernel_trace()
 {
-	local ring=()
-
-	# A debug kernel's trace reaches the ring's end, where short spans leave no slack.
-	[ -z "${CORETAP_TEST_LATE_TIMERS:-}" ] || ring=(-m ",16M")
-	record -e cs_etm//uk --per-thread "${ring[@]}" -- "${hop[@]}"
+	record -e cs_etm//uk --per-thread -- "${hop[@]}"
 	expect_levels trace.data "EL0 EL1"
 	expect_calls coretap trace.data
 }

@@ -73,6 +73,38 @@ TEST_F(ring, a_late_timer_costs_a_counted_gap_and_no_more)
 		EXPECT_GE(reader->seen.bytes - bytes, 2 * SMALL_RING);
 }
 
+/* Makes @bytes of trace in a time slice of its own, and reads it. */
+static void run_once(struct reader *reader, size_t bytes)
+{
+	reader_start(reader);
+	emit(bytes);
+	reader_stop(reader);
+	reader_catch_up(reader);
+}
+
+/* The late timer stands for kernel code that runs with interrupts off. */
+TEST_F(ring, kernel_trace_has_room_at_the_end_of_the_ring)
+{
+	struct reader *reader = &self->reader;
+	size_t left = 0;
+
+	if (sink_read(self->sink, "in_place") < 0)
+		SKIP(return, "needs a sink that writes to memory");
+
+	self->attr.exclude_kernel = 0;
+	keep_the_cpu(_metadata);
+	reader_open(_metadata, reader, &self->attr, THIS_THREAD, 1024 * KIB);
+	for (int i = 0; i < 500 && (left < 20 * KIB || left > 56 * KIB); i++) {
+		run_once(reader, 16 * KIB);
+		left = reader->size - reader_head(reader) % reader->size;
+	}
+	ASSERT_TRUE(left >= 20 * KIB && left <= 56 * KIB);
+
+	ASSERT_TRUE(sink_write(self->sink, "drain_rate", LATE_RATE));
+	run_once(reader, 64 * KIB);
+	end_with_gaps(_metadata, self, 0);
+}
+
 TEST_F(ring, a_long_trace_is_whole_and_copied_only_if_it_must_be)
 {
 	struct reader *reader;
