@@ -161,7 +161,6 @@ perfs_spellings_are_accepted()
 		accepts $options
 	done
 	rejects 2 'exclude -p' -Sa -p $$
-	rejects 2 'two sizes, 64 KiB and 128 KiB' -Se65536 -m ,128k
 	rejects 2 '-S takes e, a number' --snapshot=x
 	rejects 2 '-S takes e, a number' -Se12x
 	rejects 2 "process IDs.*not ''" -p $$,
@@ -219,14 +218,29 @@ tasks_times_and_triggers_are_checked()
 no_value_is_dropped()
 {
 	prepare
-	rejects 2 "--output takes one value.*'a' and 'b'" -o a --output b
 	rejects 2 '--cpu takes one value' -C 0 -C 1
-	rejects 2 '--strobe takes one value' --strobe 1 --strobe 2
-	rejects 2 '--copy-images takes one value' --copy-images a --copy-images b
-	rejects 2 'two sizes' -m ,1M -m ,2M
 	rejects 2 "both '@a' and '@b'" -e cs_etm/@a,@b/u
-	rejects 2 "both 'timestamp' and 'timestamp=0'" -e cs_etm/timestamp,timestamp=0/u
-	rejects 2 "both 'period=1' and 'period=2'" -e cycles/period=1,period=2/
+}
+
+# overrides REGEX OPTION...: the options pass, with that warning.
+overrides()
+{
+	accepts "${@:2}"
+	expect_match "$1" err
+}
+
+a_later_setting_overrides()
+{
+	prepare
+	overrides "--output.*'b' replaces 'a'" -o a --output b
+	overrides "--output.*'a' replaces 'b'" -o a -o b -o a
+	overrides "--copy-images.*'b' replaces 'a'" --copy-images a --copy-images b
+	overrides '2048 KiB replaces 1024 KiB' -m ,1M -m ,2M
+	overrides '128 KiB replaces 64 KiB' -Se65536 -m ,128k
+	overrides "'timestamp=0' replaces 'timestamp'" -e cs_etm/timestamp,timestamp=0/u
+	overrides "'period=2' replaces 'period=1'" -e cycles/period=1,period=2/
+	# The mock cannot strobe.
+	rejects 1 "--strobe.*'2' replaces '1'" --strobe 1 --strobe 2
 }
 
 coarse_cycle_counts_are_reported()
@@ -287,6 +301,7 @@ run_cases \
 	perfs_spellings_are_accepted \
 	tasks_times_and_triggers_are_checked \
 	no_value_is_dropped \
+	a_later_setting_overrides \
 	coarse_cycle_counts_are_reported \
 	config3_needs_no_new_headers \
 	triggers_must_count_on_every_cluster \

@@ -30,6 +30,18 @@ no_value_is_dropped()
 	run 0 report -i perf.data -i perf.data
 }
 
+a_later_setting_overrides()
+{
+	generate export_scenarios.py plain
+	run 0 export --to folded --threads 1
+	mv out wanted
+	run 0 export --to folded --threads 2 -o first --threads 1 -o second
+	expect_match "--output.*'second' replaces 'first'" err
+	expect_match "--threads.*'1' replaces '2'" err
+	cmp wanted second
+	[ ! -e first ] || fail "export wrote the first file"
+}
+
 report_takes_perfs_flags()
 {
 	generate export_scenarios.py gap
@@ -62,5 +74,6 @@ a_loop_is_not_an_entry()
 run_cases \
 	version_is_printed \
 	no_value_is_dropped \
+	a_later_setting_overrides \
 	report_takes_perfs_flags \
 	a_loop_is_not_an_entry

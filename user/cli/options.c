@@ -3,37 +3,48 @@
 #include "cli/options.h"
 #include "util/util.h"
 
-/* Whether the verb adds up the values of an option that is repeated. */
-static bool adds_up(const char *name)
-{
-	static const char * const names[] = {
-		"binary", "comm", "event", "filter", "input", "metrics", "mmap-pages", "pid",
-		"snapshot", "tid",
-	};
+/* The verb adds up the values of these options. */
+static const char * const lists[] = {
+	"binary", "comm", "event", "filter", "input", "metrics", "mmap-pages", "pid", "snapshot",
+	"tid", NULL
+};
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(name, names[i]))
-			return true;
-	return false;
+/* A second value of these cannot mean "both". As in perf, it overrides a script's default. */
+static const char * const settings[] = {
+	"addresses", "axis", "copy-images", "last", "limit", "output", "strobe", "sysfs", "threads",
+	"vmlinux", NULL
+};
+
+static bool is_among(const char * const *names, const char *name)
+{
+	while (*names && strcmp(*names, name) != 0)
+		names++;
+	return *names;
 }
 
 /* Without this check, a second value would silently replace the first. */
-static void refuse_second_value(const struct option *option, int id, const char *value)
+static void check_second_value(const struct option *option, int id, const char *value)
 {
 	static struct given {
 		int id;
 		char *value;
 	} *given;
 	static size_t count;
+	size_t i = count;
 
 	while (option->name && option->val != id)
 		option++;
-	if (!option->name || !option->has_arg || !value || adds_up(option->name))
+	if (!option->name || !option->has_arg || !value || is_among(lists, option->name))
 		return;
-	for (size_t i = 0; i < count; i++)
-		if (given[i].id == id && strcmp(given[i].value, value) != 0)
+	while (i && given[i - 1].id != id)
+		i--;
+	if (i && strcmp(given[i - 1].value, value) != 0) {
+		if (!is_among(settings, option->name))
 			die_usage("--%s takes one value, but was given both '%s' and '%s'",
-				  option->name, given[i].value, value);
+				  option->name, given[i - 1].value, value);
+		tell("--%s was given twice, so '%s' replaces '%s'", option->name, value,
+		     given[i - 1].value);
+	}
 	*APPEND(given, count) = (struct given){ id, xstrdup(value) };
 }
 
@@ -56,6 +67,6 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 		die_usage("unknown option %s; see 'coretap %s --help'", argv[optind - 1], argv[0]);
 	if (option == -1 && optind < argc && letters[0] != '+')
 		die_usage("unexpected argument %s; see 'coretap %s --help'", argv[optind], argv[0]);
-	refuse_second_value(options, option, optarg);
+	check_second_value(options, option, optarg);
 	return option;
 }

@@ -7,8 +7,8 @@
 
 /*
  * getopt_long() that prints @help and exits for option 'h', and refuses bad
- * options, and a second value for an option that takes one. Unless @letters starts
- * with '+', it refuses operands too.
+ * options. A second value for an option that takes one is refused, or replaces the
+ * first with a warning. Unless @letters starts with '+', it refuses operands too.
  */
 int next_option(int argc, char **argv, const char *letters, const struct option *options,
 		const char *help);

@@ -108,21 +108,33 @@ static void refuse_tracepoint(const char *whole, const char *name, const char *r
 			  whole, strcmp(name, "mem") ? "tracepoint" : "breakpoint");
 }
 
-/* Refuse a term with two values, since one would be ignored. @SINK counts as the term '@'. */
-static void refuse_repeated_terms(const char *terms)
+/* Whether the two have one name. @SINK counts as the term '@'. */
+static bool is_same_term(const char *a, const char *b)
+{
+	size_t length = strcspn(a, "=");
+
+	return *a == '@' ? *b == '@' : strcspn(b, "=") == length && !strncmp(a, b, length);
+}
+
+/* Only the last value of a term counts. Two sinks are refused, since both may be wanted. */
+static void check_repeated_terms(const char *terms)
 {
 	char *copy = xstrdup(terms);
 	struct names seen = {};
 
 	for (char *rest = copy; rest;) {
 		char *term = strsep(&rest, ",");
-		size_t length = *term == '@' ? 1 : strcspn(term, "=");
+		size_t i = seen.count;
 
-		for (size_t i = 0; i < seen.count; i++)
-			if (!strncmp(seen.all[i], term, length) && strcmp(seen.all[i], term) != 0 &&
-			    (*term == '@' || strcspn(seen.all[i], "=") == length))
-				die_usage("an event cannot have both '%s' and '%s'", seen.all[i],
-					  term);
+		while (i && !is_same_term(seen.all[i - 1], term))
+			i--;
+		if (i && strcmp(seen.all[i - 1], term) != 0) {
+			if (*term == '@')
+				die_usage("an event cannot have both '%s' and '%s'",
+					  seen.all[i - 1], term);
+			tell("a term was given twice, so '%s' replaces '%s'", term,
+			     seen.all[i - 1]);
+		}
 		*APPEND(seen.all, seen.count) = xstrdup(term);
 	}
 	names_free(&seen);
@@ -141,7 +153,7 @@ static void add_event(struct events *events, const struct target *target, char *
 		die_usage("an event must look like NAME:MODIFIERS or NAME/TERMS/, not '%s'",
 			  event.name);
 	if (terms)
-		refuse_repeated_terms(terms);
+		check_repeated_terms(terms);
 	else if (text)
 		refuse_tracepoint(event.name, name, text);
 	event.attr.size = sizeof(event.attr);

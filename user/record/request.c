@@ -84,8 +84,8 @@ static void set_ring_size(u64 *pages, u64 bytes)
 	while (count * page < bytes)
 		count *= 2;
 	if (*pages && *pages != count)
-		die_usage("a ring was given two sizes, %llu KiB and %llu KiB", *pages * page / 1024,
-			  count * page / 1024);
+		tell("a ring was given two sizes, so %llu KiB replaces %llu KiB",
+		     count * page / 1024, *pages * page / 1024);
 	*pages = count;
 }
 
