@@ -5,12 +5,19 @@
 # shellcheck source=selftests/coretap/lib.sh
 . "$(dirname "$0")/lib.sh"
 
+# The guest's /tmp is in RAM, and has room for only a few copies of a debug kernel's code.
+prepare()
+{
+	load_coretap
+	at_exit find "$PWD" -xdev -type f -size +1M -delete
+}
+
 # kcore_gives_the_truth coretap|perf per-thread|per-cpu
 kcore_gives_the_truth()
 {
 	local command=(coretap record) cpu=${cpus[-1]} pieces decoded ran
 
-	load_coretap
+	prepare
 	make_kernel_trace_independent_of_timers
 	[ "$1" != perf ] || command=(perf record --no-bpf-event --no-buildid-cache)
 	[ "$2" != per-thread ] || command+=(--per-thread)
@@ -32,7 +39,7 @@ kcore_gives_the_truth()
 
 stock_perf_reads_our_kcore()
 {
-	load_coretap
+	prepare
 	coretap record --kcore -o ours -e cs_etm//k -- "$steps" sleep=1
 	perf script -i ours --itrace=b -F ip,sym,dso > branches
 	expect_match ' __arm64_sys_clock_nanosleep ' branches
@@ -42,7 +49,7 @@ kernel_and_modules_are_described()
 {
 	local text
 
-	load_coretap
+	prepare
 	coretap record -o plain.data -e cs_etm//k --per-thread -- "$steps"
 	text=$(awk '$3 ~ /^_s?text$/ { print $1; exit }' /proc/kallsyms)
 	perf script -i plain.data --no-itrace --show-mmap-events > mappings
@@ -56,7 +63,7 @@ kernel_and_modules_are_described()
 
 hidden_addresses_are_explained()
 {
-	load_coretap
+	prepare
 	hide_kernel_symbols
 	expect_refusal 'kcore: .*kptr_restrict' coretap record --kcore -e cs_etm//k -- touch ran
 	[ ! -e ran ] || fail "the command ran"
@@ -66,7 +73,7 @@ directories_and_files_replace_each_other()
 {
 	local kind
 
-	load_coretap
+	prepare
 	for kind in --kcore --per-thread --kcore --per-thread; do
 		coretap record -o turn "$kind" -e cs_etm//k -- "$steps" 2> record.err
 		! grep cannot record.err || fail "the old recording was in the way"
@@ -81,7 +88,7 @@ directories_and_files_replace_each_other()
 
 full_disk_keeps_the_trace()
 {
-	load_coretap
+	prepare
 	small_disk 2M
 	expect_refusal "cannot copy the kernel's code.*No space" \
 		coretap record --kcore -o small/k -e cs_etm// -- "$steps" tick=50
