@@ -226,7 +226,7 @@ choose_cases()
 		cases+=("under later firmware mem-error fails fault firmware.failed.to.copy"
 			"under later firmware "{forbidden,absent}" fails refused firmware"
 			"under later firmware no-"{memory,mapping}" fails refused firmware"
-			"under load firmware absent fails no-route")
+			"under load firmware absent fails unused /etr@.*has.failed")
 }
 
 needs_the_model_and_routes()
