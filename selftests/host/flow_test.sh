@@ -79,6 +79,15 @@ library_replaced_inside_a_record()
 	expect_file err ""
 }
 
+# replaced_code_is_counted_apart SCENARIO: unlike script, report decodes records out of order.
+replaced_code_is_counted_apart()
+{
+	forge "$1"
+	run 0 report --strict
+	expect_match ' 2 +[01] +first ' out
+	expect_match ' 2 +[01] +second ' out
+}
+
 thread_keeps_its_order_across_rings()
 {
 	expect_flow migration "4 1, 1 0" $cpu_column
@@ -238,6 +247,7 @@ run_cases \
 	exec_inside_a_record \
 	a_later_record_does_not_apply_an_exec_early \
 	child_execs_and_parent_does_not \
+	'replaced_code_is_counted_apart '{library_replaced_later,exec_on_shared_sink} \
 	library_replaced_inside_a_record \
 	thread_keeps_its_order_across_rings \
 	whole_cpus_merge_by_timestamps \

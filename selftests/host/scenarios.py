@@ -104,6 +104,38 @@ def replaced_library():
     return file
 
 
+def library_replaced_later():
+    """The two have the same branches, and the first runs in a record without any change."""
+    loader = Program('ld-test.so', 'load: mov x8, 222; svc 0; blr x0; svc 0')
+    first = Program('a.so', 'first: nop; ret')
+    second = Program('b.so', 'second: nop; ret')
+    base = 0x7f0000000000
+    load = SYNC + enter(loader.entry, 7) + syscall(loader.entry + 8)
+    call = (SYNC + enter(loader.entry + 8, 7) + jump(base + first.entry - first.base) +
+            jump(loader.entry + 12))
+    file = started(loader)
+    file.mmap(5, 7, first, base)
+    file.trace(10, 7, 0, load)
+    file.trace(20, 7, 0, call)
+    file.trace(30, 7, 0, load)
+    file.mmap(35, 7, second, base)
+    file.trace(40, 7, 0, call)
+    return file
+
+
+def exec_on_shared_sink():
+    """The two have the same branches, and the first runs in a record of another thread."""
+    first = Program('a', 'first: mov x8, 221; svc 0')
+    second = Program('b', 'second: mov x8, 93; svc 0')
+    run = SYNC + enter(first.entry, 7) + syscall(first.entry + 8)
+    file = started(first)
+    file.trace(10, 9, 0, SYNC)
+    file.trace(20, 9, 0, run)
+    file.exec(25, 7, second)
+    file.trace(30, 7, 0, run)
+    return file
+
+
 def records_decode_independently():
     file = plain(enter(one.entry, 7) + TAKEN)
     file.trace(20, 7, 0, TAKEN * 3 + SYNC + run_one(7), flags=COLLISION)

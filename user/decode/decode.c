@@ -2,11 +2,11 @@
 /*
  * Runs a pass: shares the chunks among threads.
  *
- * A chunk during which nothing was mapped and nothing called exec is independent:
- * its time alone says what code it ran, so any thread can take it. The others are
- * placed by what ran before them, and the first thread decodes those in order
- * before it helps with the rest. For a consumer that needs the order, there is
- * one thread and no chunk counts as independent.
+ * A chunk during which nothing was mapped and nothing called exec is independent,
+ * unless it leads up to such a change. Its time alone says what code it ran, so any
+ * thread can take it. The others are placed by what ran before them, and the first
+ * thread decodes those in order before it helps with the rest. For a consumer that
+ * needs the order, there is one thread and no chunk counts as independent.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -50,6 +50,41 @@ static void unmark_overlaps(struct pass *pass, const bool *has_change)
 	}
 }
 
+static int compare_end(const void *chunk, const void *time)
+{
+	return compare_u64(((const struct chunk *)chunk)->end, *(const u64 *)time);
+}
+
+static size_t chunks_ended_by(const struct recording *recording, u64 time)
+{
+	return count_up_to(&time, recording->chunks, recording->nr_chunks,
+			   sizeof(*recording->chunks), compare_end);
+}
+
+/*
+ * Where code replaces other code, all that the process ran before helps to tell them apart.
+ * That may be in any chunk, since a shared sink mixes the trace of several threads.
+ */
+static void unmark_before_replacements(struct pass *pass)
+{
+	const struct recording *recording = pass->recording;
+	const struct tasks *tasks = &recording->tasks;
+	/* For each chunk, the furthest end of the runs of chunks to unmark that start there. */
+	size_t *ends = xcalloc(recording->nr_chunks + 1, sizeof(*ends));
+
+	for (size_t i = 0; i < tasks->nr_spaces; i++) {
+		const struct space *space = tasks->spaces[i];
+		size_t *end = &ends[chunks_ended_by(recording, space->time)];
+
+		*end = max_u64(*end, chunks_ended_by(recording, space_last_replacement(space)));
+	}
+	for (size_t i = 0, end = 0; i < recording->nr_chunks; i++) {
+		end = max_u64(end, ends[i]);
+		pass->independent[i] &= i >= end;
+	}
+	free(ends);
+}
+
 /* What led up to a change helps to place it, so the chunk before one is not independent either. */
 static void mark_independent(struct pass *pass)
 {
@@ -72,6 +107,7 @@ static void mark_independent(struct pass *pass)
 	}
 	if (recording->cpu_wide)
 		unmark_overlaps(pass, has_change);
+	unmark_before_replacements(pass);
 	free(has_change);
 	table_free(&next_chunks);
 }

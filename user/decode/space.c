@@ -132,6 +132,27 @@ void space_index(struct space *space, struct boundaries *boundaries)
 		space->roots[i + 1] = add_mapping(boundaries, space->roots[i], &space->mappings[i]);
 }
 
+static bool overlaps(const struct boundaries *boundaries, u32 root, const struct mapping *mapping)
+{
+	struct extent unmapped = { mapping->start, mapping->end };
+
+	return look_up(boundaries, root, mapping->start, &unmapped) || unmapped.end < mapping->end;
+}
+
+u64 space_last_replacement(const struct space *space)
+{
+	const struct space *next = space->next;
+
+	for (size_t i = 0; next && i < next->nr_mappings; i++)
+		if (overlaps(space->boundaries, space->roots[space->nr_mappings],
+			     &next->mappings[i]))
+			return next->time;
+	for (size_t i = space->nr_mappings; i--;)
+		if (overlaps(space->boundaries, space->roots[i], &space->mappings[i]))
+			return space->mappings[i].time;
+	return 0;
+}
+
 static int compare_time(const void *mapping, const void *time)
 {
 	return compare_u64(((const struct mapping *)mapping)->time, *(const u64 *)time);

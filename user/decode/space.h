@@ -41,6 +41,9 @@ struct extent {
 /* Call this once all mappings are known, and for a parent before its children. */
 void space_index(struct space *space, struct boundaries *boundaries);
 
+/* When other code last took addresses that had code, by a mapping or by the next exec; or 0. */
+u64 space_last_replacement(const struct space *space);
+
 /*
  * These return NULL if there is no such mapping. They narrow @extent, which may
  * be NULL, to addresses that have the same answer.
