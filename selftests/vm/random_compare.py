@@ -9,7 +9,9 @@ unless "report --strict" fails.
 """
 
 import collections
+import contextlib
 import functools
+import itertools
 import json
 import os
 import resource
@@ -21,6 +23,7 @@ import sys
 # struct entry in churn.c
 ENTRY = struct.Struct('<24s24s12sI')
 OUTPUT_LIMIT = 1 << 29
+MOST_LINES = 1 << 26
 BINARIES = '--buildid-dir', '../cache', '--symfs', os.environ['CORETAP_CACHE'] + '/guest'
 
 
@@ -62,17 +65,18 @@ def read_log():
     return +calls, tids
 
 
+@contextlib.contextmanager
 def run(coretap, verb, *options):
-    """Leaves VERB.out and VERB.err, and returns the exit status."""
-    with open(verb + '.out', 'w') as output, open(verb + '.err', 'w') as errors:
-        status = subprocess.run([coretap, verb, *BINARIES, *options],
-                                stdout=output, stderr=errors, timeout=120).returncode
-    if status not in (0, 1):
-        raise Mismatch(f'{verb} ended with status {status}: ' + read(verb + '.err'))
-    return status
+    """Yields the process, whose output is a pipe: a listing may be too large for a file."""
+    with open(verb + '.err', 'w') as errors, \
+         subprocess.Popen(['timeout', '120', coretap, verb, *BINARIES, *options],
+                          stdout=subprocess.PIPE, stderr=errors) as process:
+        yield process
+    if process.returncode not in (0, 1):
+        raise Mismatch(f'{verb} ended with status {process.returncode}: ' + read(verb + '.err'))
 
 
-def read_script(tids):
+def read_script(lines, tids):
     """Returns the decoded addresses and calls, in the forms of read_truth() and read_log()."""
     decoded, calls = collections.defaultdict(list), collections.Counter()
 
@@ -86,11 +90,10 @@ def read_script(tids):
         is_call = function.startswith('churn_') and offset == '0x0'
         return decoded[tid, int(cpu)], int(address, 16), is_call and (tid, function)
 
-    with open('script.out', 'rb') as file:
-        for addresses, address, call in map(parse, file):
-            addresses.append(address)
-            if call:
-                calls[call] += 1
+    for addresses, address, call in map(parse, lines):
+        addresses.append(address)
+        if call:
+            calls[call] += 1
     return decoded, calls
 
 
@@ -124,16 +127,19 @@ def compare(coretap):
         raise Mismatch('the recording failed: ' + read('record.err'))
     ran = read_truth()
     calls, tids = read_log()
-    complete = not run(coretap, 'report', '--strict', '--json')
-    run(coretap, 'script', '--show', 'instructions')
-    decoded, decoded_calls = read_script(tids)
-    os.remove('script.out')
+    with run(coretap, 'report', '--strict', '--json') as process:
+        text = process.stdout.read(OUTPUT_LIMIT)
+    complete = not process.returncode
+    # A longer listing is cut off, which kills the tool and so fails the seed.
+    with run(coretap, 'script', '--show', 'instructions') as process:
+        lines = itertools.islice(process.stdout, MOST_LINES)
+        decoded, decoded_calls = read_script(lines, tids)
     check_addresses(decoded, ran, complete)
     check_counts('script', decoded_calls, calls, complete)
 
-    if not read('report.out'):
+    if not text:
         raise Mismatch('there is no report: ' + read('report.err'))
-    report = json.loads(read('report.out'))
+    report = json.loads(text)
     counted = collections.Counter(instructions=report['instructions'])
     true = collections.Counter(instructions=sum(map(len, ran.values())))
     for function in report['functions']:
@@ -156,7 +162,7 @@ def main():
         os.chdir(f'{directory}/{seed}')
         try:
             complete, decoded, ran = compare(coretap)
-        except (Mismatch, subprocess.TimeoutExpired) as error:
+        except Mismatch as error:
             for line in f'{read("command")}\n{error}\nsee {os.getcwd()}'.splitlines():
                 print('#', line)
             print(f'not ok {number} seed {seed}', flush=True)
