@@ -177,11 +177,6 @@ static bool has_run_in(const struct thread *thread, const struct mapping *mappin
 	return mapping->time <= max_u64(thread->reached, thread->space->time);
 }
 
-static bool same_code(const struct mapping *a, const struct mapping *b)
-{
-	return a->image == b->image && a->bias == b->bias;
-}
-
 /* Loaders first map a file's whole extent, and give back the holes unannounced. */
 static bool is_hole(const struct locator *locator, const struct mapping *mapping, u64 address)
 {

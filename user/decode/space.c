@@ -132,23 +132,33 @@ void space_index(struct space *space, struct boundaries *boundaries)
 		space->roots[i + 1] = add_mapping(boundaries, space->roots[i], &space->mappings[i]);
 }
 
-static bool overlaps(const struct boundaries *boundaries, u32 root, const struct mapping *mapping)
+/* Whether the trees @before and @after have different code at any address of @mapping. */
+static bool replaces(const struct boundaries *boundaries, u32 before, u32 after,
+		     const struct mapping *mapping)
 {
-	struct extent unmapped = { mapping->start, mapping->end };
+	for (u64 address = mapping->start; address < mapping->end;) {
+		struct extent extent = { address, mapping->end };
+		const struct mapping *old = look_up(boundaries, before, address, &extent);
+		const struct mapping *new = look_up(boundaries, after, address, &extent);
 
-	return look_up(boundaries, root, mapping->start, &unmapped) || unmapped.end < mapping->end;
+		if (old && new && !same_code(old, new))
+			return true;
+		address = extent.end;
+	}
+	return false;
 }
 
 u64 space_last_replacement(const struct space *space)
 {
 	const struct space *next = space->next;
+	const u32 *roots = space->roots;
 
 	for (size_t i = 0; next && i < next->nr_mappings; i++)
-		if (overlaps(space->boundaries, space->roots[space->nr_mappings],
-			     &next->mappings[i]))
+		if (replaces(space->boundaries, roots[space->nr_mappings],
+			     next->roots[next->nr_mappings], &next->mappings[i]))
 			return next->time;
 	for (size_t i = space->nr_mappings; i--;)
-		if (overlaps(space->boundaries, space->roots[i], &space->mappings[i]))
+		if (replaces(space->boundaries, roots[i], roots[i + 1], &space->mappings[i]))
 			return space->mappings[i].time;
 	return 0;
 }

@@ -13,6 +13,11 @@ struct mapping {
 	struct image *image;
 };
 
+static inline bool same_code(const struct mapping *a, const struct mapping *b)
+{
+	return a->image == b->image && a->bias == b->bias;
+}
+
 /* The nodes of the search trees of all spaces. It starts out zeroed. */
 struct boundaries {
 	struct boundary *all;
