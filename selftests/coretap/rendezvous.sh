@@ -18,7 +18,8 @@ use_shared_sink()
 		sink=${path##*/}
 		! coretap record -e "cs_etm/@$sink/u" -- "$steps" 2> /dev/null || return 0
 	done
-	skip "needs CPUs that share an ${1^^}"
+	[ "$1" = etr ] || skip "needs CPUs that share an ETF"
+	skip "needs CPUs that share an ETR"
 }
 
 # on_every_cpu STEP...: prints a command that takes the steps on all CPUs at once.
