@@ -51,6 +51,7 @@ under()
 	# Only a CPU that has lost its one sink has a second cause.
 	expect_equal "other causes" \
 		"$(grep FAIL out | grep -Ev "FAIL \(($5|no-route)\)" || true)" ''
+	[[ $1 != load || $2 != firmware ]] || expect_match 'FAIL \(no-route\)' out
 	[[ $2 != unit ]] || expect_match "^ *${cpus[0]} .* pass$" out
 }
 
