@@ -9,7 +9,7 @@ static const char * const lists[] = {
 	"tid", NULL
 };
 
-/* A second value of these cannot mean "both". As in perf, it overrides a script's default. */
+/* For these options the last value counts, as in perf, so a script's default can be overridden. */
 static const char * const settings[] = {
 	"addresses", "axis", "copy-images", "last", "limit", "output", "strobe", "sysfs", "threads",
 	"vmlinux", NULL

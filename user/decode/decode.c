@@ -69,7 +69,7 @@ static void unmark_before_replacements(struct pass *pass)
 {
 	const struct recording *recording = pass->recording;
 	const struct tasks *tasks = &recording->tasks;
-	/* For each chunk, the furthest end of the runs of chunks to unmark that start there. */
+	/* The chunks from index i up to ends[i] lead up to a replacement. */
 	size_t *ends = xcalloc(recording->nr_chunks + 1, sizeof(*ends));
 
 	for (size_t i = 0; i < tasks->nr_spaces; i++) {
