@@ -20,7 +20,7 @@ static size_t whole_pages(size_t size)
 	return size + -size % getpagesize();
 }
 
-static const char * const knobs[] = { "drain_rate", "reader_wait_ms", "in_place" };
+static const char * const knobs[] = { "drain_rate", "poll_limit", "reader_wait_ms", "in_place" };
 
 FIXTURE(ring) {
 	struct perf_event_attr attr;		/* the event that begin() opens */

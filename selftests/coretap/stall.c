@@ -48,6 +48,8 @@ TEST_F(ring, a_stopped_reader_keeps_its_trace_and_tracing_resumes)
 	long long no_room = sink_read(self->sink, "stats/gaps_no_room");
 
 	ASSERT_TRUE(sink_write(self->sink, "reader_wait_ms", 1));
+	/* Under a lower limit, slow interrupts bring early drains, and those are copied. */
+	ASSERT_TRUE(sink_write(self->sink, "poll_limit", 100));
 	keep_the_cpu(_metadata);
 	stop_and_go(begin(_metadata, self, self->in_place ? LARGE_RING : SMALL_RING), 2);
 	end_with_gaps(_metadata, self, 2);
