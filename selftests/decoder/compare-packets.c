@@ -116,8 +116,8 @@ int main(int argc, char **argv)
 				       (struct packet_client){ .context = &theirs, .packet = note },
 				       OPENCSD_TEXT, &error);
 	for (size_t i = 0; i < recording.nr_chunks; i++) {
-		packet_reader_read(reader, &recording.chunks[i]);
-		opencsd_reader_read(reference, &recording.chunks[i]);
+		packet_reader_read(reader, whole_chunk(&recording.chunks[i]));
+		opencsd_reader_read(reference, whole_chunk(&recording.chunks[i]));
 		if (error_is_set(&error))
 			die("%s", error.message);
 		count += compare(&ours, &theirs, i);

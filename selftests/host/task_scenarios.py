@@ -4,10 +4,10 @@ import random
 import sys
 from struct import pack
 
-from forge import (CID, SYNC, TAKEN, TIMESTAMPS, Program, Recording, address, enter, jump, padded,
-                   record, stamp, syscall)
+from forge import (CID, SYNC, TAKEN, TIMESTAMPS, Program, Recording, address, enter, frames, jump,
+                   padded, record, stamp, syscall)
 
-COMM, EXIT, FORK, SWITCH_CPU_WIDE = 3, 4, 7, 15
+COMM, EXIT, FORK, AUX, SWITCH_CPU_WIDE = 3, 4, 7, 11, 15
 META_INFO, INIT_MAP = 129, 134
 NO_TID = 0xffffffff
 SHELL, CHILD = 7, 8
@@ -35,16 +35,25 @@ def end(file, time, tid):
     file.add(EXIT, pack('<IIIIQ', tid, SHELL, tid, SHELL, time), time, tid)
 
 
-def whole_cpus(config=CID | TIMESTAMPS):
+def one_task(config=CID | TIMESTAMPS, program=shell):
     file = Recording(config=config)
-    file.add(SWITCH_CPU_WIDE, bytes(8), 1)
-    file.exec(2, SHELL, shell)
+    file.exec(2, SHELL, program)
     return file
 
 
-def reuse(exits=True, cpus=1, unseen=False):
+def whole_cpus(config=CID | TIMESTAMPS, program=shell):
+    file = one_task(config, program)
+    file.add(SWITCH_CPU_WIDE, bytes(8), 1)
+    return file
+
+
+def start_thread(file, time, tid, parent=SHELL):
+    file.add(FORK, pack('<IIIIQ', SHELL, SHELL, tid, parent, time), time, parent)
+
+
+def reuse(exits=True, cpus=1, unseen=False, target=whole_cpus):
     """One PID runs one, two, one and two, and each CPU has a single AUX record."""
-    file, traces = whole_cpus(), [SYNC] * cpus
+    file, traces = target(), [SYNC] * cpus
     for turn, program in enumerate((one, two) * 2):
         time = 100 * (turn + 1)
         if unseen:
@@ -71,6 +80,80 @@ def signal_at_clone():
     child = in_shell(CHILD, AFTER_CLONE)
     file.trace(100, 0, 0, SYNC + child + in_shell(CHILD, SPAWN) + in_shell(CHILD, RESTORER) +
                child + run(one, CHILD) + child + run(two, CHILD))
+    return file
+
+
+def moves(config=CID | TIMESTAMPS, tick=1):
+    """A thread loads work(), and on CPU 1 toil(). Another ends CPU 0's record after that."""
+    loader = Program('ld-test.so', 'load: mov x8, 222; svc 0; blr x0; svc 0', 'rest: svc 0')
+    file, entry, base = one_task(config, loader), loader.entry, 0x7f0000000000
+
+    def mark(time):
+        return stamp(time * tick) if config & TIMESTAMPS else b''
+
+    def load(time, name, function):
+        library = Program(name, f'{function}: nop; ret')
+        file.mmap(time, SHELL, library, base)
+        return (SYNC + enter(entry, SHELL) + syscall(entry + 8) + mark(time) +
+                enter(entry + 8, SHELL) + jump(base + library.entry - library.base) +
+                jump(entry + 12) + syscall(entry + 16) + mark(time + 1))
+
+    start_thread(file, 5, CHILD)
+    file.trace(40, CHILD, 0, load(10, 'a.so', 'work') +
+               enter(entry + 16, CHILD) + syscall(entry + 20) + mark(35))
+    file.trace(30, SHELL, 1, load(20, 'b.so', 'toil'))
+    return file
+
+
+def reuse_without_timestamps():
+    """Two programs with the same branches use one TID, and the later one's record ends first."""
+    file = whole_cpus(CID)
+    for time, parent, function in (10, 5, 'work'), (30, 6, 'toil'):
+        program = Program(function, 'main: mov x8, 220; svc 0',
+                          f'after: bl {function}; mov x8, 94; svc 0', f'{function}: nop; ret')
+        file.exec(3, parent, program)
+        file.fork(time, parent, CHILD)
+        end(file, time + 10, CHILD)
+    after = program.entry + 8
+    for cpu in 0, 1:
+        file.trace(100 + cpu, 0, cpu, SYNC + enter(after, CHILD) + TAKEN + jump(after + 4) +
+                   syscall(after + 12))
+    return file
+
+
+def held_back():
+    """A shared sink gets the end of the thread's turn on CPU 0 after its turn on CPU 1."""
+    file, back = whole_cpus(program=one), one.entry + 4
+    trace = (frames(SYNC + enter(one.entry, SHELL) + stamp(1), 0x10) +
+             frames(SYNC + enter(back, SHELL) + stamp(3) + syscall(back + 8), 0x12) +
+             frames(TAKEN + jump(back) + b'\x06\x1d\x9d' + address(back), 0x10))
+    file.add(AUX, pack('<QQQ', 0, len(trace), 0), 10, 0, 0)
+    file.block(0, trace, 0, 0)
+    return file
+
+
+def exec_from_a_thread():
+    """The new program starts in a record after the exec, and has the leader's TID in an older."""
+    first, second = (Program(name, 'main: nop; svc 0', f'after: bl {function}; svc 0',
+                             f'{function}: nop; ret')
+                     for name, function in (('first', 'work'), ('second', 'toil')))
+    file, entry = whole_cpus(), first.entry
+
+    def start(tid, time):
+        return SYNC + enter(entry, tid) + syscall(entry + 8) + stamp(time)
+
+    def go_on(time):
+        return (enter(entry + 8, SHELL) + TAKEN + jump(entry + 12) + syscall(entry + 16) +
+                stamp(time))
+
+    file.exec(4, SHELL, first)
+    file.trace(7, 0, 0, SYNC)
+    file.trace(8, 0, 1, SYNC)
+    start_thread(file, 12, CHILD)
+    file.exec(20, SHELL, second)
+    file.trace(25, 0, 0, start(SHELL, 10) + go_on(11))
+    file.trace(40, 0, 0, start(CHILD, 30))
+    file.trace(60, 0, 1, SYNC + go_on(50))
     return file
 
 
@@ -127,7 +210,7 @@ def named_threads():
     file = Recording()
     file.exec(1, SHELL, one)
     for time, parent, tid in (10, SHELL, 8), (20, SHELL, 9), (30, 8, 10):
-        file.add(FORK, pack('<IIIIQ', SHELL, SHELL, tid, parent, time), time, parent)
+        start_thread(file, time, tid, parent)
     file.add(COMM, pack('<II', SHELL, 8) + padded('io;pool'), 15, 8)
     for tid in SHELL, 8, 9, 10:
         file.trace(100 + tid, tid, 0, SYNC + run(one, tid))
@@ -163,6 +246,9 @@ def layers():
 SCENARIOS = {
     'killed': lambda: reuse(exits=False),
     'two_cpus': lambda: reuse(cpus=2),
+    'in_a_task': lambda: reuse(cpus=2, target=one_task),
+    'moves_without_timestamps': lambda: moves(config=CID),
+    'moves_with_timestamps_of_0': lambda: moves(tick=0),
     'kernel_threads': lambda: reuse(exits=False, unseen=True),
 }
 

@@ -31,6 +31,51 @@ reused_pid()
 		"child main work child begin toil child main work child begin toil"
 }
 
+a_thread_that_moves_inside_a_record_keeps_its_order()
+{
+	scenario moves
+	expect_calls "1 1"
+	run 0 script --show calls
+	expect_equal calls "$(awk '$1 == 7 { print $2, $4 }' out | paste -s -d ,)" \
+		"0 load,0 work,1 load,1 toil"
+	expect_file err ""
+}
+
+an_unknown_order_is_not_guessed()
+{
+	scenario "$1"
+	run 1 report --strict --json
+	expect_json '[f["name"] for f in r["functions"]]' "['load', 'rest']"
+	expect_match 'could not be inferred' err
+	run 0 script
+	expect_match 'no timestamps, so a thread that moved between CPUs may be out of order' err
+}
+
+a_reused_tid_is_not_guessed()
+{
+	scenario reuse_without_timestamps
+	run 1 report --strict
+	expect_match 'could not be inferred' err
+}
+
+a_shared_sink_does_not_decide_the_order()
+{
+	local decoder
+
+	scenario held_back
+	for decoder in --threads=1 --full-decoder; do
+		run 0 script --show instructions "$decoder"
+		expect_equal order "$(awk '{ print $2, $4 }' out | paste -s -d ,)" \
+			"0 main+0x0,0 work+0x0,0 work+0x4,1 main+0x4,1 main+0x8"
+	done
+}
+
+a_thread_that_execs_becomes_its_leader()
+{
+	scenario exec_from_a_thread
+	expect_calls "1 1"
+}
+
 a_signal_at_a_clone_starts_no_thread()
 {
 	scenario signal_at_clone
@@ -96,7 +141,11 @@ each_lifetime_has_a_track()
 		"8 8, 20000000 20000000, 20000001 20000001, 20000002 20000002, "
 }
 
-run_cases "reused_pid "{reuse,killed,two_cpus,kernel_threads} \
+run_cases "reused_pid "{reuse,killed,two_cpus,kernel_threads,in_a_task} \
+	a_thread_that_moves_inside_a_record_keeps_its_order \
+	"an_unknown_order_is_not_guessed moves_"{without_timestamps,with_timestamps_of_0} \
+	a_reused_tid_is_not_guessed a_shared_sink_does_not_decide_the_order \
+	a_thread_that_execs_becomes_its_leader \
 	a_signal_at_a_clone_starts_no_thread an_unknown_system_call_starts_no_thread \
 	"a_cpu_wide_recording_is_recognised "{no_switch_records,simpleperf} damaged_first_mappings \
 	mappings_overlap_and_are_inherited threads_have_names_and_a_process \

@@ -42,7 +42,7 @@ static bool reads_from(const struct evidence *evidence, unsigned int shift, u64 
 		chunk.trace = evidence->chunk->trace;
 		take_bytes(&chunk.trace, shift);
 		scratch.clean_bytes = 0;
-		packet_reader_read(reader, &chunk);
+		packet_reader_read(reader, whole_chunk(&chunk));
 		slipped = scratch.clean_bytes >= proof;
 	}
 	packet_reader_free(reader);
@@ -103,7 +103,7 @@ static void examine_chunk(struct evidence *evidence, struct packet_reader *reade
 	if (unformatted)
 		chunk_survey(&evidence->recording->units, chunk, &evidence->stats);
 	evidence->clean_bytes = 0;
-	accepted = packet_reader_read(reader, chunk);
+	accepted = packet_reader_read(reader, whole_chunk(chunk));
 	chunk_map_ids(&evidence->recording->units, chunk, &ids);
 	for (unsigned int id = 0; id < TRACE_IDS; id++)
 		if (ids.units[id])

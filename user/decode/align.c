@@ -218,7 +218,7 @@ static struct score score_chunks(const struct dump *dump, struct chunks chunks)
 		chunk_survey(dump->units, &chunks.all[i], &stats);
 		score.errors += stats.impossible;
 		if (frame_stats_have_unit(&stats, dump->units))
-			packet_reader_read(reader, &chunks.all[i]);
+			packet_reader_read(reader, whole_chunk(&chunks.all[i]));
 	}
 	packet_reader_free(reader);
 	free(chunks.all);

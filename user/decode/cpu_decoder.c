@@ -40,9 +40,9 @@ bool cpu_decoder_context(struct cpu_decoder *decoder, const struct stretch *stre
 	return decoder->pausing && event == STRETCH_TURN;
 }
 
-void cpu_decoder_init(struct cpu_decoder *decoder, struct worker *worker)
+void cpu_decoder_init(struct cpu_decoder *decoder, struct worker *worker, u32 cpu)
 {
-	*decoder = (struct cpu_decoder){ .worker = worker };
+	*decoder = (struct cpu_decoder){ .worker = worker, .cpu = cpu };
 	decoder->engine_state = worker->engine->create(decoder);
 }
 
@@ -62,10 +62,14 @@ void cpu_decoder_start(struct cpu_decoder *decoder, const struct part *part)
 
 	decoder->chunk = part->chunk;
 	decoder->is_first_part = !part->from;
+	decoder->has_all_units = !part->only;
+	decoder->counts_damage = !part->repeats || worker->engine != &native_engine;
+	decoder->after_gap = decoder->is_first_part && chunk_follows_gap(part->chunk);
 	decoder->paused_at = 0;
-	pass_turn_to(worker->pass, part->to - part->from);
-	decoder->after_gap = decoder->is_first_part &&
-			     pass_add_chunk_gaps(worker->pass, &worker->consumer, part->chunk);
+	if (!part->repeats)
+		pass_turn_to(worker->pass, part->to - part->from);
+	if (!part->repeats && decoder->after_gap)
+		pass_add_chunk_gaps(worker->pass, &worker->consumer, part->chunk);
 	worker->engine->start(decoder->engine_state, part);
 }
 
@@ -96,7 +100,7 @@ static void find_unknown_ids(struct cpu_decoder *decoder)
 
 static void end_chunk(struct cpu_decoder *decoder)
 {
-	if (!decoder->nr_active && decoder->is_first_part &&
+	if (!decoder->nr_active && decoder->is_first_part && decoder->has_all_units &&
 	    !aux_is_unformatted(&decoder->chunk->aux))
 		find_unknown_ids(decoder);
 	while (decoder->nr_active) {
@@ -114,7 +118,8 @@ bool cpu_decoder_run(struct cpu_decoder *decoder)
 	while ((state = decoder->worker->engine->run(decoder->engine_state)) == READ_DAMAGED) {
 		for (size_t i = 0; i < decoder->nr_active; i++)
 			stretch_damage(decoder->active[i]);
-		add_gap(decoder, GAP_DAMAGE);
+		if (decoder->counts_damage)
+			add_gap(decoder, GAP_DAMAGE);
 	}
 	if (state == READ_DONE)
 		end_chunk(decoder);

@@ -8,19 +8,22 @@
 
 struct cpu_decoder {
 	struct worker *worker;
+	u32 cpu;				/* or NO_CPU, for chunks of no known unit */
 	void *engine_state;
 	const struct chunk *chunk;		/* the chunk that is being decoded */
 	struct stretch *stretches[TRACE_IDS];	/* indexed by trace ID */
 	struct stretch *active[TRACE_IDS];	/* the stretches that have trace in @chunk */
 	size_t nr_active;
 	bool is_first_part;	/* of @chunk, whose gaps are counted with that */
+	bool has_all_units;	/* of @chunk, and not just one */
+	bool counts_damage;	/* no decoder of another unit in @chunk meets the same damage */
 	bool after_gap;		/* trace was lost before @chunk */
 
 	bool pausing;		/* pause wherever a thread may have come from another CPU */
 	u64 paused_at;		/* the offset in @chunk of the last context */
 };
 
-void cpu_decoder_init(struct cpu_decoder *decoder, struct worker *worker);
+void cpu_decoder_init(struct cpu_decoder *decoder, struct worker *worker, u32 cpu);
 void cpu_decoder_free(struct cpu_decoder *decoder);
 void cpu_decoder_start(struct cpu_decoder *decoder, const struct part *part);
 /* Returns true after a pause, and false at the end of the chunk. */

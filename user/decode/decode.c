@@ -13,9 +13,9 @@
 
 #include "decode/clock.h"
 #include "decode/decode.h"
+#include "decode/order.h"
 #include "decode/parts.h"
 #include "decode/selection.h"
-#include "decode/worker.h"
 
 /* A thread is worth starting for each so many bytes of trace. */
 #define THREAD_BYTES	BIT_ULL(16)
@@ -26,13 +26,13 @@ struct worker_thread {
 	struct worker worker;
 } __attribute__((__aligned__(128)));	/* no two share a cache line */
 
-/* For one traced thread, or for one ring if whole CPUs were traced. */
+/* For one traced thread, or for one ring if chunks mix threads. */
 struct next_chunk {
 	struct key key;
 	bool has_change;	/* an address space changed during its next chunk */
 };
 
-/* On whole CPUs, a thread may come to a chunk with a change from any chunk that overlaps it. */
+/* Where chunks mix threads, one may come to a chunk with a change from any that overlaps it. */
 static void unmark_overlaps(struct pass *pass, const bool *has_change)
 {
 	const struct chunk *chunks = pass->recording->chunks;
@@ -92,11 +92,12 @@ static void mark_independent(struct pass *pass)
 	const struct tasks *tasks = &recording->tasks;
 	bool *has_change = xcalloc(recording->nr_chunks, sizeof(*has_change));
 	size_t changes = tasks->nr_changes;
+	bool mixed = recording_mixes_threads(recording);
 	struct table next_chunks = {};
 
 	for (size_t i = recording->nr_chunks; i--;) {
 		const struct chunk *chunk = &recording->chunks[i];
-		struct key key = { recording->cpu_wide ? chunk->ring : chunk->tid, 0 };
+		struct key key = { mixed ? chunk->ring : chunk->tid, 0 };
 		struct next_chunk *next = table_get(&next_chunks, key, sizeof(*next));
 
 		while (changes && tasks->changes[changes - 1] > chunk->end)
@@ -105,7 +106,7 @@ static void mark_independent(struct pass *pass)
 		pass->independent[i] = !has_change[i] && !next->has_change;
 		next->has_change = has_change[i];
 	}
-	if (recording->cpu_wide)
+	if (mixed)
 		unmark_overlaps(pass, has_change);
 	unmark_before_replacements(pass);
 	free(has_change);
@@ -168,7 +169,7 @@ static int run_pass(struct pass *pass, const struct consumer *consumer, struct e
 						  decode_independent, &threads[running]))
 		running++;
 
-	worker_decode_in_order(&threads->worker);
+	decode_in_order(&threads->worker);
 	decode_independent(threads);
 	for (size_t i = 0; i < count; i++) {
 		if (i && i < running)
@@ -201,6 +202,7 @@ int decode_trace(struct pass *pass, const struct consumer *consumer, struct erro
 	struct consumer selecting;
 	int ret;
 
+	pass->needs_order = !consumer->fork;
 	pass->wants_timestamps |= options->selection.has_period;
 	if (!pass->wants_timestamps && !options_select(options)) {
 		pass->has_selected = true;

@@ -186,6 +186,28 @@ void chunk_map_ids(const struct units *units, const struct chunk *chunk, struct 
 			map_id(ids, &all[i]);
 }
 
+void part_map_ids(const struct units *units, const struct part *part, struct id_map *ids)
+{
+	if (!part->only) {
+		chunk_map_ids(units, part->chunk, ids);
+		return;
+	}
+	*ids = (struct id_map){};
+	map_id(ids, part->only);
+}
+
+void frames_find_ids(struct cursor trace, bool named[TRACE_IDS])
+{
+	const u8 *end = trace.at + trace.left - trace.left % FRAME_SIZE;
+
+	for (const u8 *frame = trace.at; frame < end; frame += FRAME_SIZE) {
+		if (!frame_has_ids(frame))
+			continue;
+		for (unsigned int at = 0; at < FLAGS_BYTE; at += 2)
+			named[frame[at] >> 1] |= frame[at] & 1;
+	}
+}
+
 /* memmem() takes a byte at a time for so short a pattern. The compiler vectorises this. */
 static bool has_half_sync(const u8 *at)
 {

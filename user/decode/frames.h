@@ -52,6 +52,9 @@ const u8 *find_half_sync(struct cursor trace);
 const u8 *find_frame_sync(struct cursor trace);
 
 void chunk_map_ids(const struct units *units, const struct chunk *chunk, struct id_map *ids);
+void part_map_ids(const struct units *units, const struct part *part, struct id_map *ids);
+/* Set @named for each trace ID that the frames change to. It is far faster than a survey. */
+void frames_find_ids(struct cursor trace, bool named[TRACE_IDS]);
 
 void frames_survey(struct cursor trace, struct frame_stats *stats);
 /* frames_survey() for a chunk, whose bytes are all its CPU's if it is unformatted. */

@@ -2,9 +2,9 @@
 /*
  * Works out which of the threads that had one TID is running.
  *
- * Trace names a thread by its TID, which the kernel reuses. A task's AUX record
- * ends when the task does, so its time says whose it is. A whole CPU's may hold
- * many threads with one TID. There a thread ends with its call of exit, or, if
+ * Trace names a thread by its TID, which the kernel reuses. The AUX record of a thread
+ * that is traced alone ends when that does, so its time says whose it is. Any other may
+ * hold many threads with one TID. There a thread ends with its call of exit, or, if
  * it was killed, where its TID returns from a clone that it did not call.
  */
 #include "decode/lifetime.h"
@@ -47,11 +47,11 @@ void lifetime_catch_up(struct locator *locator)
 {
 	struct thread *thread = locator->thread;
 	const struct lifetime *life = thread->life;
-	u64 time = locator->recording->cpu_wide ? locator->begin : locator->end;
+	u64 time = recording_mixes_threads(locator->recording) ? locator->begin : locator->end;
 
 	if (!life || (!life->newer && life->time <= locator->end))
 		return;
-	/* Without timestamps, another CPU's chunk may have taken the thread too far. */
+	/* Another CPU's chunk may have taken the thread too far. */
 	if (life->time > locator->end || life->newer->time <= time)
 		life = tasks_lifetime(&locator->recording->tasks, thread->tid, time);
 	if (life->exit && life->exit <= time && life->newer && life->newer->time <= locator->end)
@@ -108,4 +108,24 @@ void lifetime_follow(struct locator *locator, u64 address)
 	}
 	if (exited)
 		thread_begin(thread, life->newer, locator->begin);
+}
+
+void lifetime_take_over_leader(const struct locator *locator)
+{
+	struct thread *thread = locator->thread, *leader;
+	const struct lifetime *life = thread->life;
+	u32 pid;
+
+	/* An exec ends all other threads, so this one made it. */
+	if (!life || thread->space == life->first || thread->tid == life->process->pid)
+		return;
+	pid = life->process->pid;
+	leader = pass_thread(locator->pass, pid, life->first->time);
+	thread->leads |= leader->space->time < thread->space->time;
+	/* Without timestamps, later trace may have been decoded already. */
+	if (!thread->leads || leader->space->time > thread->space->time)
+		return;
+	*leader = *thread;
+	leader->tid = pid;
+	leader->life = tasks_lifetime(&locator->recording->tasks, pid, thread->space->time);
 }

@@ -14,5 +14,10 @@ u32 syscall_at(const struct place *place);
 void lifetime_catch_up(struct locator *locator);
 /* Start the locator's thread afresh if its return from the kernel to @address shows TID reuse. */
 void lifetime_follow(struct locator *locator, u64 address);
+/*
+ * Call this after each stretch. An exec gives a thread its leader's TID, but the trace
+ * names it so only from its next context switch on. The leader's state must be ready.
+ */
+void lifetime_take_over_leader(const struct locator *locator);
 
 #endif /* CORETAP_LIFETIME_H */

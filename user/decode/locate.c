@@ -24,16 +24,57 @@ static void forget_regions(struct locator *locator)
 	memset(locator->recent, 0, sizeof(locator->recent));
 }
 
-void locator_start(struct locator *locator, struct thread *thread, const struct chunk *chunk)
+static void narrow_begin(struct locator *locator)
+{
+	struct thread *thread = locator->thread;
+
+	if (thread->seen >= locator->end)
+		return;
+	locator->begin = max_u64(locator->begin, thread->seen);
+	/* Other threads may run on in the chunk after this one has left. */
+	thread->seen = recording_mixes_threads(locator->recording) ? locator->begin : locator->end;
+}
+
+/* What the thread did on other CPUs during this chunk may have come before this, or after it. */
+static void doubt_order(struct locator *locator)
+{
+	struct thread *thread = locator->thread;
+	struct pass *pass = locator->pass;
+
+	pass->blind_until = max_u64(pass->blind_until, locator->end);
+	if (thread->life && thread->seen > locator->begin && thread->cpu != locator->cpu) {
+		pass->doubts_order = true;
+		if (thread->life->time > locator->begin)
+			thread->life = tasks_lifetime(&locator->recording->tasks, thread->tid,
+						      locator->begin);
+		thread->space = lifetime_space(thread->life, locator->begin);
+		thread->reached = 0;
+	}
+	thread->seen = locator->end;
+}
+
+void locator_start(struct locator *locator, struct thread *thread, const struct chunk *chunk,
+		   u32 cpu)
 {
 	locator->thread = thread;
 	locator->begin = chunk->begin;
 	locator->end = chunk->end;
-	if (!locator->recording->cpu_wide && thread->seen < chunk->end) {
-		locator->begin = max_u64(chunk->begin, thread->seen);
-		thread->seen = chunk->end;
-	}
+	locator->cpu = cpu;
+	locator->has_arrived = false;
 	thread->in_kernel = true;
+	forget_regions(locator);
+}
+
+void locator_arrive(struct locator *locator)
+{
+	if (locator->independent || (locator->has_arrived && locator->thread->cpu == locator->cpu))
+		return;
+	if (locator->pass->keeps_order)
+		narrow_begin(locator);
+	else
+		doubt_order(locator);
+	locator->has_arrived = true;
+	locator->thread->cpu = locator->cpu;
 	forget_regions(locator);
 }
 
@@ -122,22 +163,6 @@ static bool enters_missing_program(const struct locator *locator, const struct s
 	       !image_load(&locator->recording->images, mapping->image);
 }
 
-/* An exec gives a thread its leader's TID, which is its context ID from the next switch on. */
-static void take_over_leader(const struct locator *locator)
-{
-	const struct tasks *tasks = &locator->recording->tasks;
-	const struct thread *thread = locator->thread;
-	u32 pid = thread->life->process->pid;
-	u64 time = thread->space->time;
-	struct thread *leader;
-
-	if (thread->tid == pid || locator->independent)
-		return;
-	leader = pass_thread(locator->pass, pid, time);
-	thread_begin(leader, tasks_lifetime(tasks, pid, time), time);
-	leader->ran_in = leader->space;
-}
-
 /* The thread is back from the kernel at @address. Is that in a new program? */
 static void follow_exec(struct locator *locator, u64 address)
 {
@@ -157,7 +182,6 @@ static void follow_exec(struct locator *locator, u64 address)
 		    enters_missing_program(locator, next, address)) {
 			thread->space = next;
 			thread->last_syscall = 0;
-			take_over_leader(locator);
 			return;
 		}
 	}
@@ -168,7 +192,7 @@ static u64 earliest(const struct locator *locator, const struct thread *thread)
 {
 	if (locator->independent)
 		return locator->end;
-	/* Without timestamps, another CPU's chunk may have taken the thread too far. */
+	/* Another CPU's chunk may have taken the thread too far. */
 	return max_u64(locator->begin, thread->reached <= locator->end ? thread->reached : 0);
 }
 
@@ -233,10 +257,6 @@ static const struct mapping *settle(const struct locator *locator, const struct 
 /* Whether the thread's trace is bound to show when @mapping was made. */
 static bool is_placed(const struct locator *locator, const struct mapping *mapping)
 {
-	const struct recording *recording = locator->recording;
-
-	if (recording->cpu_wide && !(recording->units.all->values[UNIT_CONFIGR] & TRCCONFIGR_TS))
-		return false;
 	return mapping->time > max_u64(locator->pass->blind_until, locator->thread->blind_until) &&
 	       mapping->tid == locator->thread->tid && is_library(mapping->image);
 }
@@ -297,24 +317,26 @@ void locator_alternatives(const struct locator *locator, const struct thread *fr
 {
 	const struct recording *recording = locator->recording;
 	struct search search = { locator, place, choices, 0 };
+	bool mixed = recording_mixes_threads(recording);
 	const struct lifetime *life = locator->thread->life;
 	u64 begin = locator->begin, end = locator->end;
+	bool doubts_state = contradicted || !locator->pass->keeps_order;
 
 	*choices = (struct choices){};
 	/* An exec or a new thread that the trace showed is not in question. */
-	if (from->life != life || (!contradicted && from->space != locator->thread->space))
+	if (from->life != life || (!doubts_state && from->space != locator->thread->space))
 		from = locator->thread;
 	search_spaces(&search, life, from->space, earliest(locator, from),
-		      contradicted ? end : locator->pass->blind_until);
-	if (!contradicted || !life)
+		      doubts_state ? end : locator->pass->blind_until);
+	if (!doubts_state || !life)
 		return;
 
-	if (recording->cpu_wide)
+	if (mixed)
 		life = tasks_lifetime(&recording->tasks, from->tid, begin);
 	do {
 		search_spaces(&search, life, lifetime_space(life, begin), begin, end);
 		life = life->newer;
-	} while (recording->cpu_wide && life && search_goes_on(&search, life->time));
+	} while (mixed && life && search_goes_on(&search, life->time));
 }
 
 void locator_choose(struct locator *locator, const struct choice *choice)
@@ -376,7 +398,7 @@ static void find_region(struct locator *locator, u64 address, struct region *reg
 	if (locator->independent)
 		return;
 
-	open = (next && !is_placed(locator, next)) ||
+	open = !locator->pass->keeps_order || (next && !is_placed(locator, next)) ||
 	       (space->next && space->next->time <= locator->pass->blind_until);
 	region->unsure = (own && !is_placed(locator, own)) ||
 			 (open && has_alternatives(locator, place_in(region, address)));
@@ -426,6 +448,7 @@ const struct region *locate(struct locator *locator, u64 address)
 	const struct region *region;
 
 	/* Not in locator_start(): a CPU reads its next context before the thread gets there. */
+	locator_arrive(locator);
 	lifetime_catch_up(locator);
 	if (thread->space->next && thread->space->next->time <= locator->begin)
 		thread->space = lifetime_space(thread->life, locator->begin);
@@ -464,6 +487,6 @@ struct place locate_sample(const struct recording *recording, const struct sampl
 
 	if (!thread.life)
 		thread = thread_at(&recording->tasks, sample->pid, sample->time);
-	locator_start(&locator, &thread, &moment);
+	locator_start(&locator, &thread, &moment, NO_CPU);
 	return place_in(locate(&locator, sample->ip), sample->ip);
 }

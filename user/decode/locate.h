@@ -21,6 +21,8 @@ struct locator {
 	bool independent;	/* the chunk's time alone says what was mapped */
 	struct thread *thread;
 	u64 begin, end;		/* the times between which the thread ran */
+	u32 cpu;		/* on which it ran */
+	bool has_arrived;	/* locator_arrive() has been called since locator_start() */
 	struct region recent[4];	/* a cache of the last answers */
 	const struct space *space;	/* the address space that @recent is valid for */
 	unsigned int nr_found;	/* regions found so far; picks the slot in @recent */
@@ -40,8 +42,11 @@ struct choices {
 	bool overflows;		/* there are more choices than fit in @all */
 };
 
-/* Follow @thread, which is in the kernel now, through @chunk. */
-void locator_start(struct locator *locator, struct thread *thread, const struct chunk *chunk);
+/* Follow @thread, which is in the kernel now, through its turn on @cpu in @chunk. */
+void locator_start(struct locator *locator, struct thread *thread, const struct chunk *chunk,
+		   u32 cpu);
+/* All that is to be decoded before the thread's turn has been. locate() calls this too. */
+void locator_arrive(struct locator *locator);
 /* The thread enters the kernel, and is due back at @address. */
 void locator_exception(struct locator *locator, u64 address, bool syscall);
 /* Addresses must come in the order of execution. Valid until the next call. */
@@ -53,7 +58,7 @@ void locator_lose_track(struct locator *locator, const struct chunk *chunk);
 
 /*
  * The other code that the thread may have had at @place, since it was in the state @from.
- * If the trace has @contradicted the code, that state is in doubt too.
+ * If the trace has @contradicted the code, or its order is unknown, that state is in doubt too.
  */
 void locator_alternatives(const struct locator *locator, const struct thread *from,
 			  const struct place *place, bool contradicted, struct choices *choices);

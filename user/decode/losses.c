@@ -73,7 +73,14 @@ void pass_add_gap(struct pass *pass, const struct consumer *consumer, u32 cpu, e
 		consumer->gap(consumer->context, cpu, kind);
 }
 
-bool pass_add_chunk_gaps(struct pass *pass, const struct consumer *consumer,
+bool chunk_follows_gap(const struct chunk *chunk)
+{
+	return chunk->uncovered || chunk->opens_snapshot || chunk->trace.left != chunk->aux.size ||
+	       chunk->follows_slip || (chunk->aux.flags & AUX_FLAGS_LOSS) || chunk->opens_gap ||
+	       is_barrier(chunk->trace);
+}
+
+void pass_add_chunk_gaps(struct pass *pass, const struct consumer *consumer,
 			 const struct chunk *chunk)
 {
 	const struct cursor *trace = &chunk->trace;
@@ -83,19 +90,14 @@ bool pass_add_chunk_gaps(struct pass *pass, const struct consumer *consumer,
 	if (chunk->opens_snapshot) {
 		if (consumer && consumer->snapshot)
 			consumer->snapshot(consumer->context, chunk->cpu);
-		return true;
-	}
-	if (trace->left != chunk->aux.size)
+	} else if (trace->left != chunk->aux.size) {
 		pass_add_gap(pass, consumer, chunk->cpu, GAP_MISSING);
-	else if (chunk->follows_slip)
+	} else if (chunk->follows_slip) {
 		pass_add_gap(pass, consumer, chunk->cpu, GAP_FRAMING);
-	else if ((chunk->aux.flags & AUX_FLAGS_LOSS) && !chunk->opens_gap)
-		return true;
-	else if (chunk->opens_gap || is_barrier(*trace))
+	} else if (chunk->opens_gap ||
+		   (!(chunk->aux.flags & AUX_FLAGS_LOSS) && is_barrier(*trace))) {
 		pass_add_gap(pass, consumer, chunk->cpu, GAP_FLAGGED);
-	else
-		return chunk->uncovered;
-	return true;
+	}
 }
 
 /* Takes over @item. */
@@ -200,6 +202,8 @@ void pass_report_losses(const struct pass *pass)
 	if (pass->inferred_mappings)
 		tell("in %llu part%s of the trace, several binaries fit at one address, and the one that ran could not be inferred",
 		     pass->inferred_mappings, plural(pass->inferred_mappings));
+	if (pass->doubts_order && pass->needs_order)
+		tell("the trace has no timestamps, so a thread that moved between CPUs may be out of order");
 	if (pass->misread_returns)
 		tell("the result is uncertain: OpenCSD's decoder can misread the return stack in this trace; record without retstack, or leave out --full-decoder");
 }

@@ -37,6 +37,7 @@ struct tree {
 
 	dcd_tree_handle_t handle;	/* NULL before the first chunk */
 	u32 cpu;			/* the CPU that @handle was built for */
+	const struct unit *only;	/* the one unit that it was built for, or NULL */
 	bool unformatted;		/* @handle was built for trace without frames */
 	struct source sources[TRACE_IDS];
 
@@ -503,17 +504,21 @@ static ocsd_datapath_resp_t operate(struct tree *tree, ocsd_datapath_op_t operat
 	return ocsd_dt_process_data(tree->handle, operation, 0, 0, NULL, NULL);
 }
 
-static void tree_start(struct tree *tree, const struct chunk *chunk)
+static void tree_start(struct tree *tree, const struct part *part)
 {
+	const struct chunk *chunk = part->chunk;
 	bool unformatted = aux_is_unformatted(&chunk->aux);
+	u32 cpu = part->only ? part->only->cpu : chunk->cpu;
 
-	if (!tree->handle || tree->cpu != chunk->cpu || tree->unformatted != unformatted) {
+	if (!tree->handle || tree->cpu != cpu || tree->only != part->only ||
+	    tree->unformatted != unformatted) {
 		struct id_map ids;
 
-		tree->cpu = chunk->cpu;
+		tree->cpu = cpu;
+		tree->only = part->only;
 		tree->unformatted = unformatted;
-		chunk_map_ids(tree->units, chunk, &ids);
-		rebuild(tree, &ids, units_find(tree->units, chunk->cpu) ?: tree->units->all);
+		part_map_ids(tree->units, part, &ids);
+		rebuild(tree, &ids, units_find(tree->units, cpu) ?: tree->units->all);
 	}
 	tree->trace = chunk->trace;
 	if (!unformatted)
@@ -589,11 +594,11 @@ void opencsd_reader_free(struct opencsd_reader *reader)
 	free(reader);
 }
 
-bool opencsd_reader_read(struct opencsd_reader *reader, const struct chunk *chunk)
+bool opencsd_reader_read(struct opencsd_reader *reader, struct part part)
 {
 	bool sound = true;
 
-	tree_start(&reader->tree, chunk);
+	tree_start(&reader->tree, &part);
 	while (tree_run(&reader->tree) != READ_DONE)
 		sound = false;
 	return sound;
@@ -676,7 +681,7 @@ static void opencsd_destroy(void *tree)
 
 static void opencsd_start(void *tree, const struct part *part)
 {
-	tree_start(tree, part->chunk);
+	tree_start(tree, part);
 }
 
 static enum read_state opencsd_run(void *tree)

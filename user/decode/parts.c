@@ -21,7 +21,7 @@ static void cut(struct parts *parts, const struct chunk *chunk, u64 most)
 		struct cursor frames = { .at = chunk->trace.at + part.from, .left = size };
 
 		*APPEND(parts->all, parts->count) =
-			(struct part){ chunk, part.from, part.from + size, part.id };
+			(struct part){ chunk, part.from, part.from + size, .id = part.id };
 		part.from += size;
 		if (!aux_is_unformatted(&chunk->aux))
 			part.id = deformat_last_id(frames, part.id);

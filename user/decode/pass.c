@@ -14,6 +14,7 @@ void pass_init(struct pass *pass, const struct recording *recording)
 {
 	*pass = (struct pass){
 		.recording = recording,
+		.keeps_order = !recording_mixes_threads(recording),
 		.independent = xcalloc(recording->nr_chunks, sizeof(*pass->independent)),
 		.gaps = xcalloc(recording->units.count + 1, sizeof(*pass->gaps)),
 		.undecoded = xcalloc(recording->images.count, sizeof(*pass->undecoded)),
@@ -53,6 +54,7 @@ void thread_begin(struct thread *thread, const struct lifetime *life, u64 time)
 		.life = life,
 		.space = lifetime_space(life, time),
 		.seen = thread->seen,
+		.cpu = thread->cpu,
 		.in_kernel = true,
 	};
 }

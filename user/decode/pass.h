@@ -12,12 +12,14 @@ struct thread {
 	const struct lifetime *life;	/* NULL if no record mentions the TID */
 	const struct space *space;	/* the current address space */
 	const struct space *ran_in;	/* the space of the last user-space instruction, or NULL */
-	u64 seen;		/* end of the last chunk that the thread ran in */
+	u64 seen;		/* how far the chunks that the thread ran in take its time */
+	u32 cpu;		/* of its last turn */
 	u64 reached;		/* time of the newest mapping that the thread has run in */
 	u64 blind_until;	/* undecoded code may have made mappings up to this time */
 	u32 last_syscall;	/* number of the last system call */
 	bool in_kernel;		/* the next user-space address is a return from the kernel */
 	u64 resume_address;	/* where the last exception is due to return to */
+	bool leads;		/* an exec has given it its leader's TID */
 	bool mapped;		/* a system call may have mapped code that has not run yet */
 	bool loader_mapped;	/* the dynamic loader made the call of @mapped */
 	enum branch_kind leaving;	/* the branch whose target is still unknown, if any */
@@ -34,13 +36,16 @@ struct undecoded {
 
 /*
  * Workers run in parallel. They change the counters with add_shared(), and only
- * the worker that decodes in order touches @threads, @blind_until and
- * @inferred_mappings.
+ * the worker that decodes in order touches @threads, @keeps_order, @doubts_order,
+ * @blind_until and @inferred_mappings.
  */
 struct pass {
 	const struct recording *recording;
 	bool *independent;	/* for each chunk, whether it decodes without the others */
 	struct table threads;	/* a struct thread for each TID that the trace has named */
+	bool keeps_order;	/* each thread's trace is decoded in the order that it ran */
+	bool doubts_order;	/* some thread's trace may have come out of order */
+	bool needs_order;	/* the consumer's result depends on that order */
 	u64 blind_until;	/* the trace may not show what was mapped before this time */
 	u64 read_bytes;		/* bytes of trace that have been read so far */
 
@@ -79,11 +84,10 @@ void thread_begin(struct thread *thread, const struct lifetime *life, u64 time);
 const char *gap_cause(enum gap_kind kind);
 /* Count a gap, and pass it on to @consumer unless that is NULL. */
 void pass_add_gap(struct pass *pass, const struct consumer *consumer, u32 cpu, enum gap_kind kind);
-/*
- * pass_add_gap() for each gap that the AUX record of @chunk shows. Returns whether
- * the chunk fails to continue the trace before it.
- */
-bool pass_add_chunk_gaps(struct pass *pass, const struct consumer *consumer,
+/* Whether @chunk fails to continue the trace before it. */
+bool chunk_follows_gap(const struct chunk *chunk);
+/* pass_add_gap() for each gap that the AUX record of @chunk shows. */
+void pass_add_chunk_gaps(struct pass *pass, const struct consumer *consumer,
 			 const struct chunk *chunk);
 u64 pass_gaps(const struct pass *pass, enum gap_kind kind);
 u64 pass_all_gaps(const struct pass *pass);

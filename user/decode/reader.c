@@ -54,11 +54,11 @@ void packet_reader_free(struct packet_reader *reader)
 	free(reader);
 }
 
-static void map_sources(struct packet_reader *reader, const struct chunk *chunk)
+static void map_sources(struct packet_reader *reader, const struct part *part)
 {
 	struct id_map map;
 
-	chunk_map_ids(reader->units, chunk, &map);
+	part_map_ids(reader->units, part, &map);
 	reader->nr_ids = 0;
 	for (unsigned int id = 0; id < TRACE_IDS; id++) {
 		reader->deformatter.ends[id] = NULL;
@@ -89,8 +89,9 @@ void packet_reader_start(struct packet_reader *reader, const struct part *part, 
 	const struct chunk *chunk = part->chunk;
 	bool unformatted = aux_is_unformatted(&chunk->aux);
 
-	if (!reader->nr_ids || reader->cpu != chunk->cpu || reader->unformatted != unformatted)
-		map_sources(reader, chunk);
+	if (!reader->nr_ids || reader->cpu != chunk->cpu || reader->unformatted != unformatted ||
+	    reader->part.only != part->only)
+		map_sources(reader, part);
 	for (size_t i = 0; i < reader->nr_ids; i++)
 		reset_source(reader, reader->ids[i]);
 
@@ -287,9 +288,8 @@ enum read_state packet_reader_run(struct packet_reader *reader)
 	return READ_PAUSED;
 }
 
-bool packet_reader_read(struct packet_reader *reader, const struct chunk *chunk)
+bool packet_reader_read(struct packet_reader *reader, struct part part)
 {
-	const struct part part = whole_chunk(chunk);
 	bool sound = true;
 
 	packet_reader_start(reader, &part, true);

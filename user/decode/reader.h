@@ -19,7 +19,7 @@ enum read_state packet_reader_run(struct packet_reader *reader);
 /* The client wants no more of @unit, whose packets are now of the next part. */
 void packet_reader_leave(struct packet_reader *reader, const struct unit *unit);
 
-/* Read all of @chunk, for a client that never pauses. Returns false if its frames were damaged. */
-bool packet_reader_read(struct packet_reader *reader, const struct chunk *chunk);
+/* Read all of @part, for a client that never pauses. Returns false if its frames were damaged. */
+bool packet_reader_read(struct packet_reader *reader, struct part part);
 
 #endif /* CORETAP_PACKET_READER_H */

@@ -283,6 +283,7 @@ static int find_chunks(struct recording *recording, struct copies *copies, struc
 		return -1;
 	/* Switch records show this too, but may have been turned off. */
 	recording->cpu_wide |= copies->of_no_thread || simpleperf_is_system_wide(&recording->file);
+	recording->has_cpu_rings = !copies->per_thread;
 	cut_copies(recording, copies);
 	caveats_conclude(recording);
 	return require_trace(recording, copies, error);

@@ -35,6 +35,8 @@ struct part {
 	const struct chunk *chunk;
 	u64 from, to;		/* offsets in the chunk, between frames */
 	u8 id;			/* the trace ID that is in force at @from, or 0 */
+	const struct unit *only;	/* the one unit whose trace is wanted, or NULL for all */
+	bool repeats;		/* the chunk has been started before, for another unit */
 };
 
 static inline struct part whole_chunk(const struct chunk *chunk)
@@ -143,7 +145,8 @@ struct recording {
 	size_t nr_chunks;
 	u64 trace_bytes;	/* the size of all chunks together */
 	bool has_samples;	/* the file has SAMPLE records */
-	bool cpu_wide;		/* whole CPUs were traced, so a chunk may hold many threads */
+	bool cpu_wide;		/* whole CPUs were traced */
+	bool has_cpu_rings;	/* each ring is of a CPU, and not of a thread */
 	struct losses losses;
 };
 
@@ -151,6 +154,17 @@ struct recording {
 int recording_open(struct recording *recording, const struct recording_options *options,
 		   struct error *error);
 void recording_close(struct recording *recording);
+
+/*
+ * Whether a thread may leave its CPU in the middle of a chunk. The perf core lets an
+ * inherited event run on from one task to the next, and a shared sink serves many.
+ */
+static inline bool recording_mixes_threads(const struct recording *recording)
+{
+	return recording->cpu_wide ||
+	       (recording->has_cpu_rings && recording->tasks.tids.count > 1 &&
+		(recording->units.all->values[UNIT_CONFIGR] & (TRCCONFIGR_CID | TRCCONFIGR_VMID)));
+}
 
 /* The attributes of the trace event, or NULL. */
 const struct perf_event_attr *recording_attr(const struct recording *recording);

@@ -16,7 +16,7 @@ static void switch_thread(struct stream *stream, u32 tid)
 		*thread = thread_at(tasks, tid, chunk->end);
 	else
 		thread = pass_thread(stream->locator.pass, tid, chunk->begin);
-	locator_start(&stream->locator, thread, chunk);
+	locator_start(&stream->locator, thread, chunk, stream->unit->cpu);
 	stream->resumed = true;
 	stream->handler = 0;
 }
@@ -211,9 +211,7 @@ void stream_trace_on(struct stream *stream, bool was_running)
 
 u32 stream_tid(const struct stream *stream, const u32 *context_id, const u32 *vmid)
 {
-	/* A kernel at EL2 keeps the TID in CONTEXTIDR_EL2, which is traced as the VMID. */
-	const u32 *tid = stream->unit->values[UNIT_CONFIGR] & TRCCONFIGR_VMIDOPT ? vmid :
-										   context_id;
+	const u32 *tid = unit_has_tid_in_vmid(stream->unit) ? vmid : context_id;
 
 	/* Only a whole CPU's trace includes the idle task; otherwise the kernel set no ID. */
 	return tid && (*tid || stream->locator.recording->cpu_wide) ? *tid : NO_TID;

@@ -7,6 +7,7 @@
  * they are walked again through each other binary that the thread may have had
  * at that address. What ran there counts only if exactly one of them fits.
  */
+#include "decode/lifetime.h"
 #include "decode/stretch.h"
 
 /* All that a walk changes. */
@@ -109,6 +110,9 @@ static void walk_and_choose(struct stretch *stretch)
 		return;
 	}
 
+	/* OpenCSD's engine ends a stretch at each context, before it pauses. */
+	if (stretch->elements[stretch->count - 1].kind != ELEMENT_CONTEXT)
+		locator_arrive(&stream->locator);
 	stream->locator.guess = (struct place){};
 	start = (struct checkpoint){ *stream, stretch->walker, *stream->locator.thread };
 	walk(stretch);
@@ -116,6 +120,7 @@ static void walk_and_choose(struct stretch *stretch)
 		try_alternatives(stretch, &start, stream->contradiction);
 	else if (stream->locator.guess.image)
 		try_alternatives(stretch, &start, stream->locator.guess);
+	lifetime_take_over_leader(&stream->locator);
 }
 
 void stretch_end(struct stretch *stretch)

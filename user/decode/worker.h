@@ -13,15 +13,14 @@ struct worker {
 	struct consumer consumer;	/* the verb's, with a context of its own if it forks */
 	struct steps steps;		/* the ways through the code that it has met */
 	struct hold hold;		/* the results of the stretch that is being walked */
-	struct cpu_queue **queues;	/* one for each CPU whose chunks it has seen */
-	size_t nr_queues;
+	struct cpu_decoder **decoders;	/* one for each CPU whose trace it has seen */
+	size_t nr_decoders;
 	struct error error;		/* once this is set, the worker decodes nothing more */
 };
 
 void worker_init(struct worker *worker, struct pass *pass, const struct engine *engine,
 		 const struct consumer *consumer);
-/* Decode all chunks that are not independent, in order. */
-void worker_decode_in_order(struct worker *worker);
+struct cpu_decoder *worker_decoder(struct worker *worker, u32 cpu);
 void worker_decode_part(struct worker *worker, const struct part *part);
 /* Hand any totals to the consumer, and free the worker's memory. */
 void worker_finish(struct worker *worker);

@@ -76,4 +76,10 @@ static inline struct units units_from(const struct units *units, size_t first)
 	return (struct units){ .all = units->all + first, .count = units->count - first };
 }
 
+/* A kernel at EL2 keeps the TID in CONTEXTIDR_EL2, which is traced as the VMID. */
+static inline bool unit_has_tid_in_vmid(const struct unit *unit)
+{
+	return unit->values[UNIT_CONFIGR] & TRCCONFIGR_VMIDOPT;
+}
+
 #endif /* CORETAP_UNITS_H */

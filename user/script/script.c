@@ -145,7 +145,7 @@ static void show_packets(struct pass *pass, const struct consumer *consumer)
 		       chunk->aux.size, chunk->aux.offset, (int)chunk->ring, chunk->aux.flags);
 		pass_turn_to(pass, chunk->trace.left);
 		pass_add_chunk_gaps(pass, consumer, chunk);
-		if (!opencsd_reader_read(reader, chunk))
+		if (!opencsd_reader_read(reader, whole_chunk(chunk)))
 			pass_add_gap(pass, NULL, chunk->cpu, GAP_DAMAGE);
 	}
 	opencsd_reader_free(reader);
