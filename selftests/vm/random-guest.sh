@@ -13,7 +13,7 @@ built=${0%/*}/../../build/kselftest/coretap
 out=$2
 
 # The seed chooses how to record (per task, with -a, or in a PID namespace), the sizes of the
-# rings, and whether churn may stop the recorder.
+# rings, whether the trace has timestamps, and whether churn may stop the recorder.
 record_seed()
 {
 	local turn=$(($1 / 2)) command=(/tmp/stock/coretap record) words=() status=0
@@ -33,6 +33,7 @@ record_seed()
 	1)	command+=(-m "64,1M") words+=(stop) ;;
 	3)	command+=(-m "$((1 << turn % 5)),$((32 << turn % 7 % 3))K") words+=(stop) ;;
 	esac
+	((turn % 7 != 2)) || command+=(-e cs_etm/timestamp=0/u)
 	command+=(-o "$1/perf.data" -- /tmp/stock/churn-a "$1" "${words[@]}")
 
 	echo "${command[*]//\/tmp\/stock\/}" > "$1/command"

@@ -3,7 +3,7 @@
 
 usage: random_compare.py CORETAP DIRECTORY FIRST COUNT
 
-The model says which addresses each thread ran, and the workload's log says
+The model says what each thread ran, where and in which order. The workload's log says
 which functions it called. Nothing else may be decoded, and all of it must be
 unless "report --strict" fails.
 """
@@ -36,15 +36,21 @@ def read(name):
         return file.read().strip()
 
 
-def read_truth():
-    """Returns the addresses that ran, for each TID and CPU."""
+def sequence(tid, cpu, ordered):
+    """Names a sequence of addresses. Without timestamps, the order between CPUs is unknown."""
+    return f'thread {tid}' + ('' if ordered else f' on CPU{cpu}')
+
+
+def read_truth(ordered):
+    """Returns the addresses that ran in each sequence, with the CPU in their top byte."""
     ran = collections.defaultdict(list)
 
     @functools.cache
     def parse(line):
         cpu, tid, _, address, count = line.split()
-        start = int(address, 16)
-        return ran[int(tid), int(cpu)], tuple(range(start, start + 4 * int(count), 4))
+        start = int(cpu) << 56 | int(address, 16)
+        return (ran[sequence(int(tid), int(cpu), ordered)],
+                tuple(range(start, start + 4 * int(count), 4)))
 
     with open('truth', 'rb') as file:
         for addresses, more in map(parse, file):
@@ -76,7 +82,7 @@ def run(coretap, verb, *options):
         raise Mismatch(f'{verb} ended with status {process.returncode}: ' + read(verb + '.err'))
 
 
-def read_script(lines, tids):
+def read_script(lines, tids, ordered):
     """Returns the decoded addresses and calls, in the forms of read_truth() and read_log()."""
     decoded, calls = collections.defaultdict(list), collections.Counter()
 
@@ -88,7 +94,8 @@ def read_script(lines, tids):
         tid = tids.get(int(tid), int(tid))
         function, _, offset = place.partition('+')
         is_call = function.startswith('churn_') and offset == '0x0'
-        return decoded[tid, int(cpu)], int(address, 16), is_call and (tid, function)
+        return (decoded[sequence(tid, cpu, ordered)], int(cpu) << 56 | int(address, 16),
+                is_call and (tid, function))
 
     for addresses, address, call in map(parse, lines):
         addresses.append(address)
@@ -98,21 +105,21 @@ def read_script(lines, tids):
 
 
 def check_addresses(decoded, ran, complete):
-    for (tid, cpu), addresses in decoded.items():
-        truth = ran.get((tid, cpu), [])
+    for name, addresses in decoded.items():
+        truth = ran.get(name, [])
         if addresses == truth:
             continue
         rest = iter(truth)
         if not all(address in rest for address in addresses):
             same = len(os.path.commonprefix([addresses, truth]))
-            raise Mismatch(f'thread {tid} on CPU{cpu} did not run what was decoded: of '
+            raise Mismatch(f'{name} did not run what was decoded: of '
                            f'{len(addresses)} instructions and {len(truth)} that ran, '
                            f'the first {same} agree')
-    for (tid, cpu), truth in ran.items():
-        missing = len(truth) - len(decoded.get((tid, cpu), []))
+    for name, truth in ran.items():
+        missing = len(truth) - len(decoded.get(name, []))
         if complete and missing:
-            raise Mismatch(f'{missing} of the {len(truth)} instructions of thread {tid} on '
-                           f'CPU{cpu} are missing, and no loss is reported')
+            raise Mismatch(f'{missing} of the {len(truth)} instructions of {name} '
+                           'are missing, and no loss is reported')
 
 
 def check_counts(verb, counted, true, complete):
@@ -125,7 +132,8 @@ def compare(coretap):
     """Returns whether the result is complete, and the instructions decoded and run."""
     if read('status') != '0':
         raise Mismatch('the recording failed: ' + read('record.err'))
-    ran = read_truth()
+    ordered = 'timestamp=0' not in read('command')
+    ran = read_truth(ordered)
     calls, tids = read_log()
     with run(coretap, 'report', '--strict', '--json') as process:
         text = process.stdout.read(OUTPUT_LIMIT)
@@ -133,7 +141,7 @@ def compare(coretap):
     # A longer listing is cut off, which kills the tool and so fails the seed.
     with run(coretap, 'script', '--show', 'instructions') as process:
         lines = itertools.islice(process.stdout, MOST_LINES)
-        decoded, decoded_calls = read_script(lines, tids)
+        decoded, decoded_calls = read_script(lines, tids, ordered)
     check_addresses(decoded, ran, complete)
     check_counts('script', decoded_calls, calls, complete)
 

@@ -4,10 +4,11 @@
 # loss is reported. Guests record it. The host decodes it, as emulation would be far slower.
 #
 # A seed chooses the workload's steps; per-CPU sinks or a shared one; recording per task, with -a
-# or from inside a PID namespace; and the sizes of the rings. It does not fix how tasks interleave.
+# or from inside a PID namespace; the sizes of the rings; and whether there are timestamps. It does
+# not fix how tasks interleave.
 #
-# A seed passes if each thread's decoded instructions are in its ground truth on that CPU, in
-# order, and no function has more calls than the workload made. If "report --strict" succeeds,
+# A seed passes if each thread's decoded instructions are in its ground truth, on the same CPUs and
+# in order, and no function has more calls than the workload made. If "report --strict" succeeds,
 # nothing may be missing either. The test also fails if too few seeds are exact, or too few
 # instructions are decoded.
 #

@@ -31,6 +31,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -143,7 +144,9 @@ static void install(struct task *task, const char *build, const char *path)
 	pthread_mutex_lock(&loader);
 	fresh_name(task, name);
 	to = must(open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0755), name);
-	must(sendfile(to, from, NULL, INT_MAX), name);
+	/* A child's SIGCHLD can cut the copy short. */
+	while (must(sendfile(to, from, NULL, INT_MAX), name))
+		;
 	close(to);
 	close(from);
 	pthread_mutex_unlock(&loader);
@@ -331,13 +334,25 @@ static void end_child(const struct child *child)
 		pthread_join(child->thread, NULL);
 }
 
+/* The context ID of a thread that took over a TID is stale until it has left the CPU. */
+static void leave_cpu(void)
+{
+	struct rusage before, after;
+
+	getrusage(RUSAGE_THREAD, &before);
+	/* An interrupt can outlast so short a sleep. */
+	do {
+		usleep(1);
+		getrusage(RUSAGE_THREAD, &after);
+	} while (after.ru_nvcsw == before.ru_nvcsw);
+}
+
 static void run_steps(struct task *task)
 {
 	struct child children[STEPS];
 	unsigned int count = 0;
 
-	/* The context ID of a thread that took over a TID is stale until it has slept. */
-	usleep(1);
+	leave_cpu();
 	call(task, make_calls);
 	while (task->steps) {
 		task->steps--;
