@@ -26,7 +26,7 @@ struct worker_thread {
 	struct worker worker;
 } __attribute__((__aligned__(128)));	/* no two share a cache line */
 
-/* For one traced thread, or for one ring if chunks mix threads. */
+/* For one traced thread, or for one ring. */
 struct next_chunk {
 	struct key key;
 	bool has_change;	/* an address space changed during its next chunk */
@@ -86,18 +86,17 @@ static void unmark_before_replacements(struct pass *pass)
 }
 
 /* What led up to a change helps to place it, so the chunk before one is not independent either. */
-static void mark_independent(struct pass *pass)
+static void mark_independent(struct pass *pass, bool by_ring)
 {
 	const struct recording *recording = pass->recording;
 	const struct tasks *tasks = &recording->tasks;
 	bool *has_change = xcalloc(recording->nr_chunks, sizeof(*has_change));
 	size_t changes = tasks->nr_changes;
-	bool mixed = recording_mixes_threads(recording);
 	struct table next_chunks = {};
 
 	for (size_t i = recording->nr_chunks; i--;) {
 		const struct chunk *chunk = &recording->chunks[i];
-		struct key key = { mixed ? chunk->ring : chunk->tid, 0 };
+		struct key key = { by_ring ? chunk->ring : chunk->tid, 0 };
 		struct next_chunk *next = table_get(&next_chunks, key, sizeof(*next));
 
 		while (changes && tasks->changes[changes - 1] > chunk->end)
@@ -106,11 +105,29 @@ static void mark_independent(struct pass *pass)
 		pass->independent[i] = !has_change[i] && !next->has_change;
 		next->has_change = has_change[i];
 	}
-	if (mixed)
+	if (by_ring)
 		unmark_overlaps(pass, has_change);
 	unmark_before_replacements(pass);
 	free(has_change);
 	table_free(&next_chunks);
+}
+
+/*
+ * In a task's trace, the chunks that lead up to a replacement are all that can tell code
+ * apart. Only a TID that is reused in a chunk of several threads needs more.
+ */
+static void plan(struct pass *pass, bool shares_work)
+{
+	const struct recording *recording = pass->recording;
+
+	if (shares_work)
+		mark_independent(pass, recording->cpu_wide);
+	order_survey(pass);
+	if (shares_work && !recording->cpu_wide && pass->mixes_threads &&
+	    recording->tasks.reuses_tids) {
+		mark_independent(pass, true);
+		order_survey(pass);
+	}
 }
 
 static size_t count_threads(const struct recording *recording)
@@ -156,8 +173,7 @@ static int run_pass(struct pass *pass, const struct consumer *consumer, struct e
 	for (size_t i = 0; i < images->count; i++)
 		image_load(images, images->all[i]);
 	/* --full-decoder keeps the order throughout, so that it checks this scheme too. */
-	if (consumer->fork && !full)
-		mark_independent(pass);
+	plan(pass, consumer->fork && !full);
 	parts = parts_cut(pass, consumer, count);
 	for (size_t i = 0; i < count; i++) {
 		threads[i].parts = &parts;
@@ -169,7 +185,7 @@ static int run_pass(struct pass *pass, const struct consumer *consumer, struct e
 						  decode_independent, &threads[running]))
 		running++;
 
-	decode_in_order(&threads->worker);
+	order_decode(&threads->worker);
 	decode_independent(threads);
 	for (size_t i = 0; i < count; i++) {
 		if (i && i < running)

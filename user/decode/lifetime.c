@@ -47,7 +47,8 @@ void lifetime_catch_up(struct locator *locator)
 {
 	struct thread *thread = locator->thread;
 	const struct lifetime *life = thread->life;
-	u64 time = recording_mixes_threads(locator->recording) ? locator->begin : locator->end;
+	u64 time = !locator->independent && locator->pass->mixes_threads ? locator->begin :
+									   locator->end;
 
 	if (!life || (!life->newer && life->time <= locator->end))
 		return;

@@ -32,7 +32,7 @@ static void narrow_begin(struct locator *locator)
 		return;
 	locator->begin = max_u64(locator->begin, thread->seen);
 	/* Other threads may run on in the chunk after this one has left. */
-	thread->seen = recording_mixes_threads(locator->recording) ? locator->begin : locator->end;
+	thread->seen = locator->pass->mixes_threads ? locator->begin : locator->end;
 }
 
 /* What the thread did on other CPUs during this chunk may have come before this, or after it. */
@@ -317,7 +317,7 @@ void locator_alternatives(const struct locator *locator, const struct thread *fr
 {
 	const struct recording *recording = locator->recording;
 	struct search search = { locator, place, choices, 0 };
-	bool mixed = recording_mixes_threads(recording);
+	bool mixed = locator->pass->mixes_threads;
 	const struct lifetime *life = locator->thread->life;
 	u64 begin = locator->begin, end = locator->end;
 	bool doubts_state = contradicted || !locator->pass->keeps_order;

@@ -234,7 +234,6 @@ static void merge_by_timestamps(struct worker *worker)
 		.started = xcalloc(worker->pass->recording->nr_chunks, sizeof(*merge.started)),
 	};
 
-	worker->pass->keeps_order = true;
 	fill_queues(&merge);
 	for (size_t i = 0; i < merge.nr_queues; i++)
 		advance(&merge, merge.queues[i]);
@@ -279,39 +278,50 @@ static bool survey_context(void *context, const struct unit *unit, const struct 
 	return false;
 }
 
-/* The AUX records give the order if all trace is of one CPU, or each chunk of one task. */
-static bool records_give_order(const struct pass *pass)
+static bool has_config(const struct recording *recording, u64 bits)
+{
+	return recording->units.all->values[UNIT_CONFIGR] & bits;
+}
+
+/* An inherited event can run on from one task to the next, and a shared sink serves many. */
+static bool tasks_may_mix(const struct recording *recording)
+{
+	return recording->has_cpu_rings && recording->tasks.tids.count > 1 &&
+	       has_config(recording, TRCCONFIGR_CID | TRCCONFIGR_VMID);
+}
+
+void order_survey(struct pass *pass)
 {
 	const struct recording *recording = pass->recording;
+	bool has_timestamps = has_config(recording, TRCCONFIGR_TS);
 	struct survey survey = { .has_other_threads = recording->cpu_wide };
 	struct packet_client client = { &survey, survey_context, skip_flow };
 	struct packet_reader *reader = packet_reader_new(&recording->units, client);
-	bool ordered = true;
+	size_t count = recording->cpu_wide || tasks_may_mix(recording) ? recording->nr_chunks : 0;
 	u64 unreleased = 0;
 
-	for (size_t i = 0; i < recording->nr_chunks && ordered; i++) {
+	for (size_t i = 0; i < count; i++) {
+		if (survey.has_other_threads && (has_timestamps || survey.has_other_units))
+			break;
 		if (pass->independent[i])
 			continue;
 		survey.tid = recording->chunks[i].tid;
 		packet_reader_read(reader, whole_chunk(&recording->chunks[i]));
-		ordered = !survey.has_other_threads || !survey.has_other_units;
 		release_in_time(recording, &recording->chunks[i], &unreleased);
 	}
 	packet_reader_free(reader);
-	return ordered;
+	pass->mixes_threads = survey.has_other_threads;
+	pass->keeps_order = !pass->mixes_threads || has_timestamps || !survey.has_other_units;
 }
 
-void decode_in_order(struct worker *worker)
+void order_decode(struct worker *worker)
 {
 	const struct recording *recording = worker->pass->recording;
 
-	if (recording_mixes_threads(recording) &&
-	    (recording->units.all->values[UNIT_CONFIGR] & TRCCONFIGR_TS)) {
+	if (worker->pass->mixes_threads && has_config(recording, TRCCONFIGR_TS)) {
 		merge_by_timestamps(worker);
 		return;
 	}
-	if (!worker->pass->keeps_order)
-		worker->pass->keeps_order = records_give_order(worker->pass);
 	for (size_t i = 0; i < recording->nr_chunks; i++) {
 		const struct part part = whole_chunk(&recording->chunks[i]);
 

@@ -5,6 +5,8 @@
 
 #include "decode/worker.h"
 
-void decode_in_order(struct worker *worker);
+/* Find out whether those chunks mix threads, and whether their order is known. */
+void order_survey(struct pass *pass);
+void order_decode(struct worker *worker);
 
 #endif /* CORETAP_ORDER_H */

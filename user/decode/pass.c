@@ -14,7 +14,6 @@ void pass_init(struct pass *pass, const struct recording *recording)
 {
 	*pass = (struct pass){
 		.recording = recording,
-		.keeps_order = !recording_mixes_threads(recording),
 		.independent = xcalloc(recording->nr_chunks, sizeof(*pass->independent)),
 		.gaps = xcalloc(recording->units.count + 1, sizeof(*pass->gaps)),
 		.undecoded = xcalloc(recording->images.count, sizeof(*pass->undecoded)),

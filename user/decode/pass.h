@@ -43,6 +43,7 @@ struct pass {
 	const struct recording *recording;
 	bool *independent;	/* for each chunk, whether it decodes without the others */
 	struct table threads;	/* a struct thread for each TID that the trace has named */
+	bool mixes_threads;	/* a thread may leave its CPU in the middle of a chunk */
 	bool keeps_order;	/* each thread's trace is decoded in the order that it ran */
 	bool doubts_order;	/* some thread's trace may have come out of order */
 	bool needs_order;	/* the consumer's result depends on that order */

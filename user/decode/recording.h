@@ -155,17 +155,6 @@ int recording_open(struct recording *recording, const struct recording_options *
 		   struct error *error);
 void recording_close(struct recording *recording);
 
-/*
- * Whether a thread may leave its CPU in the middle of a chunk. The perf core lets an
- * inherited event run on from one task to the next, and a shared sink serves many.
- */
-static inline bool recording_mixes_threads(const struct recording *recording)
-{
-	return recording->cpu_wide ||
-	       (recording->has_cpu_rings && recording->tasks.tids.count > 1 &&
-		(recording->units.all->values[UNIT_CONFIGR] & (TRCCONFIGR_CID | TRCCONFIGR_VMID)));
-}
-
 /* The attributes of the trace event, or NULL. */
 const struct perf_event_attr *recording_attr(const struct recording *recording);
 /* Whether side-band records may be missing, so that trace may go to the wrong code. */
