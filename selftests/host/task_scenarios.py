@@ -4,8 +4,8 @@ import random
 import sys
 from struct import pack
 
-from forge import (CID, SYNC, TAKEN, TIMESTAMPS, Program, Recording, address, enter, frames, jump,
-                   padded, record, stamp, syscall)
+from forge import (CID, COLLISION, SYNC, TAKEN, TIMESTAMPS, Program, Recording, address, enter,
+                   frames, jump, padded, record, stamp, syscall)
 
 COMM, EXIT, FORK, AUX, SWITCH_CPU_WIDE = 3, 4, 7, 11, 15
 META_INFO, INIT_MAP = 129, 134
@@ -118,6 +118,21 @@ def reuse_without_timestamps():
     for cpu in 0, 1:
         file.trace(100 + cpu, 0, cpu, SYNC + enter(after, CHILD) + TAKEN + jump(after + 4) +
                    syscall(after + 12))
+    return file
+
+
+def two_doubts():
+    """After a gap, the trace rules out the next program, but not the next library."""
+    caller, base = Program('caller', 'main: svc 0; blr x0; svc 0'), 0x7f0000000000
+    file = one_task(CID, caller)
+    for time, function in (10, 'work'), (20, 'toil'):
+        library = Program(f'{function}.so', f'{function}: nop; ret')
+        file.mmap(time, SHELL, library, base)
+    file.exec(30, SHELL, two)
+    file.trace(5, SHELL, 0, SYNC + enter(caller.entry, SHELL) + syscall(caller.entry + 4))
+    file.trace(40, SHELL, 0, SYNC + enter(caller.entry + 4, SHELL) +
+               jump(base + library.entry - library.base) + jump(caller.entry + 8) +
+               syscall(caller.entry + 12), COLLISION)
     return file
 
 

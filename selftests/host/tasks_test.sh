@@ -58,6 +58,14 @@ a_reused_tid_is_not_guessed()
 	expect_match 'could not be inferred' err
 }
 
+each_doubt_in_a_stretch_is_tested()
+{
+	scenario two_doubts
+	run 0 report --json
+	expect_json '[f["name"] for f in r["functions"]]' "['main']"
+	expect_match 'could not be inferred' err
+}
+
 a_shared_sink_does_not_decide_the_order()
 {
 	local decoder
@@ -145,7 +153,7 @@ run_cases "reused_pid "{reuse,killed,two_cpus,kernel_threads,in_a_task} \
 	a_thread_that_moves_inside_a_record_keeps_its_order \
 	"an_unknown_order_is_not_guessed moves_"{without_timestamps,with_timestamps_of_0} \
 	a_reused_tid_is_not_guessed a_shared_sink_does_not_decide_the_order \
-	a_thread_that_execs_becomes_its_leader \
+	a_thread_that_execs_becomes_its_leader each_doubt_in_a_stretch_is_tested \
 	a_signal_at_a_clone_starts_no_thread an_unknown_system_call_starts_no_thread \
 	"a_cpu_wide_recording_is_recognised "{no_switch_records,simpleperf} damaged_first_mappings \
 	mappings_overlap_and_are_inherited threads_have_names_and_a_process \

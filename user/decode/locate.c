@@ -354,15 +354,23 @@ void locator_choose(struct locator *locator, const struct choice *choice)
 	forget_regions(locator);
 }
 
-void locator_stay_unsure(struct locator *locator, const struct choices *choices)
+void locator_stay_unsure(struct locator *locator, bool space)
 {
-	struct pass *pass = locator->pass;
-
 	locator->thread->blind_until = locator->end;
-	for (size_t i = 0; i < choices->count; i++)
-		if (choices->all[i].space != locator->thread->space)
-			pass->blind_until = max_u64(pass->blind_until, locator->end);
+	if (space)
+		locator->pass->blind_until = max_u64(locator->pass->blind_until, locator->end);
 	forget_regions(locator);
+}
+
+bool guesses_add(struct guesses *guesses, struct place place)
+{
+	for (size_t i = 0; i < guesses->count; i++)
+		if (guesses->all[i].image == place.image)
+			return false;
+	if (guesses->count == MAX_GUESSES)
+		return false;
+	guesses->all[guesses->count++] = place;
+	return true;
 }
 
 static bool has_alternatives(const struct locator *locator, struct place place)
@@ -465,8 +473,8 @@ const struct region *locate(struct locator *locator, u64 address)
 		forget_regions(locator);
 	}
 	region = get_region(locator, address);
-	if (region->unsure && region->has_code && !locator->guess.image)
-		locator->guess = place_in(region, address);
+	if (region->unsure && region->has_code)
+		guesses_add(&locator->guesses, place_in(region, address));
 	return region;
 }
 

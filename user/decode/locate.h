@@ -15,6 +15,14 @@ struct region {
 	bool unsure;		/* the thread may have had other code here by now */
 };
 
+#define MAX_GUESSES	8
+
+/* For each image that ran in a region that is unsure, the first such place. */
+struct guesses {
+	struct place all[MAX_GUESSES];
+	size_t count;
+};
+
 struct locator {
 	const struct recording *recording;
 	struct pass *pass;	/* NULL for a sample, which counts as independent */
@@ -26,7 +34,7 @@ struct locator {
 	struct region recent[4];	/* a cache of the last answers */
 	const struct space *space;	/* the address space that @recent is valid for */
 	unsigned int nr_found;	/* regions found so far; picks the slot in @recent */
-	struct place guess;	/* the stretch's first place in a region that is unsure */
+	struct guesses guesses;	/* of the stretch so far */
 };
 
 #define MAX_CHOICES	16
@@ -64,8 +72,10 @@ void locator_alternatives(const struct locator *locator, const struct thread *fr
 			  const struct place *place, bool contradicted, struct choices *choices);
 /* Move the thread to the time of @choice. */
 void locator_choose(struct locator *locator, const struct choice *choice);
-/* The trace does not distinguish @choices, so they stay open for the rest of the chunk. */
-void locator_stay_unsure(struct locator *locator, const struct choices *choices);
+/* The trace leaves the thread's mappings open for the rest of the chunk, or its @space too. */
+void locator_stay_unsure(struct locator *locator, bool space);
+/* Returns false if @guesses is full, or has a place in that image already. */
+bool guesses_add(struct guesses *guesses, struct place place);
 
 /* Where a sample fell. This is no part of decoding, and may precede it or follow it. */
 struct place locate_sample(const struct recording *recording, const struct sample *sample);

@@ -58,14 +58,21 @@ static void move_on(struct stretch *stretch, const struct choice *choice)
 	stretch->reading.moved = true;
 }
 
-/* The stretch has been walked once, through the code at @place. */
+/* What the alternatives at the places of one stretch have shown so far. */
+struct findings {
+	struct guesses tried;
+	struct guesses open;	/* the places at which more than one binary fits */
+	bool opens_space;	/* some of those are of another address space */
+	struct choice best;	/* the last walk's; its mapping is NULL for the locator's own */
+};
+
+/* The stretch has been walked with findings->best, through the code at @place. */
 static void try_alternatives(struct stretch *stretch, const struct checkpoint *start,
-			     struct place place)
+			     struct place place, struct findings *findings)
 {
 	struct stream *stream = &stretch->stream;
 	struct locator *locator = &stream->locator;
 	size_t misses = hold_misses(stream->hold), fits = !stream->contradiction.image;
-	const struct choice *best = NULL;
 	struct choices choices;
 
 	locator_alternatives(locator, &start->thread, &place, !fits, &choices);
@@ -78,21 +85,57 @@ static void try_alternatives(struct stretch *stretch, const struct checkpoint *s
 			if (stream->contradiction.image || hold_misses(stream->hold) > misses)
 				continue;
 		}
-		if (!fits++)
-			best = choice;
+		if (!fits++) {
+			findings->best = *choice;
+			place.image = choice->mapping->image;
+			guesses_add(&findings->tried, place);
+		}
 	}
 	if (choices.count)
-		walk_again(stretch, start, best);
+		walk_again(stretch, start, findings->best.mapping ? &findings->best : NULL);
 
 	if (!fits && choices.count && stretch->decoded)
 		move_on(stretch, choices.all);
-	if (fits && fits + choices.overflows > 1) {
-		suspects_add(&stream->suspects, best ? best->mapping->image : place.image, 0);
-		locator->pass->inferred_mappings++;
-		if (!best)
-			locator->thread->reached = start->thread.reached;
-		locator_stay_unsure(locator, &choices);
+	if (!fits || fits + choices.overflows < 2)
+		return;
+	guesses_add(&findings->open, place);
+	for (size_t i = 0; i < choices.count; i++)
+		findings->opens_space |= choices.all[i].space != locator->thread->space;
+}
+
+/* The program and each of its libraries may be in doubt, each for a reason of its own. */
+static void choose(struct stretch *stretch, const struct checkpoint *start)
+{
+	struct stream *stream = &stretch->stream;
+	struct locator *locator = &stream->locator;
+	struct findings findings = {};
+
+	if (stream->contradiction.image) {
+		guesses_add(&findings.tried, stream->contradiction);
+		try_alternatives(stretch, start, stream->contradiction, &findings);
 	}
+	for (size_t i = 0; i < locator->guesses.count;) {
+		struct place place = locator->guesses.all[i++];
+
+		if (!guesses_add(&findings.tried, place))
+			continue;
+		/* A contradiction that stays would rule out every alternative. */
+		if (stream->contradiction.image)
+			guesses_add(&findings.open, place);
+		else
+			try_alternatives(stretch, start, place, &findings);
+		/* Another choice may have led through other code. */
+		i = 0;
+	}
+	if (!findings.open.count)
+		return;
+
+	for (size_t i = 0; i < findings.open.count; i++)
+		suspects_add(&stream->suspects, findings.open.all[i].image, 0);
+	locator->pass->inferred_mappings++;
+	if (!findings.best.mapping)
+		locator->thread->reached = start->thread.reached;
+	locator_stay_unsure(locator, findings.opens_space);
 }
 
 static void walk_and_choose(struct stretch *stretch)
@@ -113,13 +156,11 @@ static void walk_and_choose(struct stretch *stretch)
 	/* OpenCSD's engine ends a stretch at each context, before it pauses. */
 	if (stretch->elements[stretch->count - 1].kind != ELEMENT_CONTEXT)
 		locator_arrive(&stream->locator);
-	stream->locator.guess = (struct place){};
+	stream->locator.guesses.count = 0;
 	start = (struct checkpoint){ *stream, stretch->walker, *stream->locator.thread };
 	walk(stretch);
-	if (stream->contradiction.image)
-		try_alternatives(stretch, &start, stream->contradiction);
-	else if (stream->locator.guess.image)
-		try_alternatives(stretch, &start, stream->locator.guess);
+	if (stream->contradiction.image || stream->locator.guesses.count)
+		choose(stretch, &start);
 	lifetime_take_over_leader(&stream->locator);
 }
 
