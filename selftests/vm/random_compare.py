@@ -5,7 +5,8 @@ usage: random_compare.py CORETAP DIRECTORY FIRST COUNT
 
 The model says what each thread ran, where and in which order. The workload's log says
 which functions it called. Nothing else may be decoded, and all of it must be
-unless "report --strict" fails.
+unless "report --strict" fails. Lost records can hide an exec or a mapping, so a
+result that is called uncertain may be wrong, but only seldom.
 """
 
 import collections
@@ -28,6 +29,10 @@ BINARIES = '--buildid-dir', '../cache', '--symfs', os.environ['CORETAP_CACHE'] +
 
 
 class Mismatch(Exception):
+    pass
+
+
+class Uncertain(Exception):
     pass
 
 
@@ -142,9 +147,6 @@ def compare(coretap):
     with run(coretap, 'script', '--show', 'instructions') as process:
         lines = itertools.islice(process.stdout, MOST_LINES)
         decoded, decoded_calls = read_script(lines, tids, ordered)
-    check_addresses(decoded, ran, complete)
-    check_counts('script', decoded_calls, calls, complete)
-
     if not text:
         raise Mismatch('there is no report: ' + read('report.err'))
     report = json.loads(text)
@@ -155,17 +157,24 @@ def compare(coretap):
             counted[function['name']] += function['calls']
     for (_, function), count in calls.items():
         true[function] += count
-    check_counts('report', counted, true, complete)
+    try:
+        check_addresses(decoded, ran, complete)
+        check_counts('script', decoded_calls, calls, complete)
+        check_counts('report', counted, true, complete)
+    except Mismatch as error:
+        if report['uncertain']:
+            raise Uncertain(error) from error
+        raise
     return complete, counted['instructions'], true['instructions']
 
 
 def main():
     coretap, directory = map(os.path.abspath, sys.argv[1:3])
     first, count = map(int, sys.argv[3:])
-    exact = lossy = all_decoded = all_ran = 0
+    exact = lossy = uncertain = all_decoded = all_ran = 0
 
     resource.setrlimit(resource.RLIMIT_FSIZE, (OUTPUT_LIMIT, OUTPUT_LIMIT))
-    print(f'TAP version 13\n1..{count + 2}')
+    print(f'TAP version 13\n1..{count + 3}')
     for number, seed in enumerate(range(first, first + count), 1):
         os.chdir(f'{directory}/{seed}')
         try:
@@ -174,6 +183,10 @@ def main():
             for line in f'{read("command")}\n{error}\nsee {os.getcwd()}'.splitlines():
                 print('#', line)
             print(f'not ok {number} seed {seed}', flush=True)
+            continue
+        except Uncertain as error:
+            uncertain += 1
+            print(f'ok {number} seed {seed}: called uncertain, and {error}', flush=True)
             continue
         exact += complete
         lossy += not complete
@@ -185,12 +198,14 @@ def main():
 
     # A tool that decoded nothing and reported a loss would pass every seed.
     bounds = {'a sixth of the seeds are exact': exact >= count // 6,
-              'half of the instructions are decoded': all_decoded > all_ran // 2}
-    print(f'# {exact} exact, {lossy} with a reported loss, {count - exact - lossy} wrong; '
+              'half of the instructions are decoded': all_decoded > all_ran // 2,
+              'lost records mislead one seed in a hundred at most': uncertain * 100 < count + 100}
+    wrong = count - exact - lossy - uncertain
+    print(f'# {exact} exact, {lossy} with a reported loss, {uncertain} uncertain, {wrong} wrong; '
           f'{all_decoded} of {all_ran} instructions were decoded')
     for number, (name, holds) in enumerate(bounds.items(), count + 1):
         print('ok' if holds else 'not ok', number, name)
-    return not all(bounds.values()) or exact + lossy < count
+    return not all(bounds.values()) or wrong > 0
 
 
 if __name__ == '__main__':

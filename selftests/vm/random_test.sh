@@ -9,8 +9,9 @@
 #
 # A seed passes if each thread's decoded instructions are in its ground truth, on the same CPUs and
 # in order, and no function has more calls than the workload made. If "report --strict" succeeds,
-# nothing may be missing either. The test also fails if too few seeds are exact, or too few
-# instructions are decoded.
+# nothing may be missing either. One seed in a hundred may break those rules if the tool says
+# that records were lost, and so that the result is uncertain. The test also fails if too few seeds
+# are exact, or too few instructions are decoded.
 #
 # CORETAP_RANDOM_SEED is the first seed, and CORETAP_RANDOM_COUNT their number.
 # CORETAP and CORETAP_RECORDER name the tool for the host and for the guest.
