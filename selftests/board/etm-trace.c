@@ -17,6 +17,11 @@
 #define OVERFLOW_SPACING	3000
 #define OVERFLOW_RUNS		50
 
+static bool overflows_regularly(const struct etm *etm)
+{
+	return etm->dev.faults & FAULT_OVERFLOW || sysreg_core_outruns_unit(etm->cpu);
+}
+
 static void drain(struct etm *etm)
 {
 	struct encoder *enc = &etm->encoder;
@@ -30,7 +35,7 @@ static void drain(struct etm *etm)
 		device_send(&etm->dev, 0, reg_get(&etm->dev, TRCTRACEIDR), enc->bytes, enc->size);
 	etm->sent += enc->size;
 	etm->since_sync += enc->size;
-	if (etm->dev.faults & FAULT_OVERFLOW || sysreg_core_outruns_unit(etm->cpu))
+	if (overflows_regularly(etm))
 		etm->since_overflow += enc->size;
 	enc->size = 0;
 }
@@ -193,7 +198,7 @@ static bool is_overflowing(struct etm *etm)
 			etm_trace_start(etm);
 		return true;
 	}
-	if (etm->since_overflow >= OVERFLOW_SPACING) {
+	if (etm->since_overflow >= OVERFLOW_SPACING && overflows_regularly(etm)) {
 		overflow(etm);
 		etm->since_overflow = 0;
 		etm->runs_to_drop = OVERFLOW_RUNS;

@@ -112,6 +112,26 @@ static void a_level_needs_istall(void)
 	expect(!state_of("stalled_cycles"));
 }
 
+/* Sooner or later, the unit stops just as an overflow is due. */
+static void a_removed_fault_makes_no_overflow(void)
+{
+	program_and_start();
+	for (int i = 0; i < 5000; i++) {
+		u64 overflows;
+
+		ask("fault etm0 overflow");
+		spin(1 + i % 7);
+		poke(ETM0 + TRCPRGCTLR, 0);
+		expect(peek(ETM0 + TRCSTATR) & TRCSTATR_IDLE);
+		ask("fault etm0 overflow off");
+		overflows = state_of("overflows");
+		poke(ETM0 + TRCPRGCTLR, 1);
+		expect(!(peek(ETM0 + TRCSTATR) & TRCSTATR_IDLE));
+		spin(1);
+		expect(state_of("overflows") == overflows);
+	}
+}
+
 static void nooverflow_needs_no_level(void)
 {
 	inject("etm0 has-nooverflow");
@@ -157,6 +177,7 @@ const struct test fifo_tests[] = {
 	{ TEST(cycle_counts_include_stalls) },
 	{ TEST(a_low_level_stalls_too_late) },
 	{ TEST(a_level_needs_istall) },
+	{ TEST(a_removed_fault_makes_no_overflow) },
 	{ TEST(nooverflow_needs_no_level) },
 	{ TEST(absent_nooverflow), .violation = "TRCSTALLCTLR bits 0x2000" },
 	{ TEST(the_system_may_forbid_stalls) },
