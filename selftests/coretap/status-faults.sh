@@ -57,12 +57,17 @@ under()
 
 a_late_timer_is_a_wrap()
 {
+	local bytes
+
 	set_knob "$devices/$sink/drain_rate" 1
 	expect_test_to_fail '(wrap|no-drain)' "$sink.*drain_rate"
 	expect_match "^ *$cpu +$sink .* short .* pass$" out
-	# In frames, the loop's trace is more than a span holds. Unformatted, it just fits,
-	# unless the end of the span is kept free for an erratum.
-	if [[ $sink = trbe* ]] && ! grep -qw writes-past-limit "$devices/$sink/quirks"; then
+	# In frames, the loop's trace is more than a span of 32 KiB holds. Unformatted, it fits
+	# if the program's random address makes for short packets, unless the end of the span
+	# is kept free for an erratum.
+	bytes=$(awk -v sink="$sink" '$2 == sink && $3 $5 == "inlong" { print $8; exit }' out)
+	if [[ $sink = trbe* ]] && ((bytes < 32768)) &&
+	   ! grep -qw writes-past-limit "$devices/$sink/quirks"; then
 		expect_match "$sink +in place +long +([0-9]+) +\1 .*\(no-drain\)" out
 	elif grep -q 'in place' out; then
 		expect_match "$sink +in place +long .*\(wrap\)" out
