@@ -2,9 +2,9 @@
 /*
  * Works out which of the threads that had one TID is running.
  *
- * Trace names a thread by its TID, which the kernel reuses. The AUX record of a thread
- * that is traced alone ends when that does, so its time says whose it is. Any other may
- * hold many threads with one TID. There a thread ends with its call of exit, or, if
+ * Trace names a thread by its TID, which the kernel reuses. If an AUX record holds
+ * only one thread, its time says which. Any other record may hold several threads
+ * with the same TID. There a thread ends with its call of exit, or, if
  * it was killed, where its TID returns from a clone that it did not call.
  */
 #include "decode/lifetime.h"

@@ -16,7 +16,7 @@ void lifetime_catch_up(struct locator *locator);
 void lifetime_follow(struct locator *locator, u64 address);
 /*
  * Call this after each stretch. An exec gives a thread its leader's TID, but the trace
- * names it so only from its next context switch on. The leader's state must be ready.
+ * shows that only from its next context switch on, so its state is copied to that TID.
  */
 void lifetime_take_over_leader(const struct locator *locator);
 

@@ -53,7 +53,11 @@ struct choices {
 /* Follow @thread, which is in the kernel now, through its turn on @cpu in @chunk. */
 void locator_start(struct locator *locator, struct thread *thread, const struct chunk *chunk,
 		   u32 cpu);
-/* All that is to be decoded before the thread's turn has been. locate() calls this too. */
+/*
+ * Call this once the trace before the thread's turn is decoded; locate() does so too.
+ * If the order is known, the thread's earlier chunks bound when the turn began.
+ * If not, the thread goes back to the start of the chunk after a change of CPU.
+ */
 void locator_arrive(struct locator *locator);
 /* The thread enters the kernel, and is due back at @address. */
 void locator_exception(struct locator *locator, u64 address, bool syscall);

@@ -20,7 +20,7 @@ enum opencsd_detail {
 struct opencsd_reader *opencsd_reader_new(const struct units *units, struct packet_client client,
 					  enum opencsd_detail detail, struct error *error);
 void opencsd_reader_free(struct opencsd_reader *reader);
-/* Read all of a whole @part, for a client that never pauses. Returns false if it was damaged. */
+/* Read the whole chunk of @part, for a client that never pauses. Returns false on damage. */
 bool opencsd_reader_read(struct opencsd_reader *reader, struct part part);
 
 /* OpenCSD's decoder for what the native engine leaves of one unit's trace. */

@@ -12,7 +12,7 @@ struct thread {
 	const struct lifetime *life;	/* NULL if no record mentions the TID */
 	const struct space *space;	/* the current address space */
 	const struct space *ran_in;	/* the space of the last user-space instruction, or NULL */
-	u64 seen;		/* how far the chunks that the thread ran in take its time */
+	u64 seen;		/* the time of its last chunk; see locator_arrive() */
 	u32 cpu;		/* of its last turn */
 	u64 reached;		/* time of the newest mapping that the thread has run in */
 	u64 blind_until;	/* undecoded code may have made mappings up to this time */
