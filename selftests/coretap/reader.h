@@ -7,6 +7,7 @@
 #ifndef READER_H
 #define READER_H
 
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
@@ -24,6 +25,7 @@
 struct seen {
 	__u64 bytes;		/* bytes of trace in all records */
 	__u64 own_bytes;	/* bytes in records whose sample ID has the reader's TID */
+	__u64 child_bytes;	/* bytes in records whose sample ID has its child's TID */
 	int throttles;		/* number of PERF_RECORD_THROTTLE */
 	int starts;		/* number of PERF_RECORD_ITRACE_START */
 	__u64 end;		/* AUX offset at which the latest record ends */
@@ -36,6 +38,7 @@ struct seen {
 struct reader {
 	struct __test_metadata *test;		/* the case that a failed check fails */
 	pid_t tid;				/* the thread that opened the event */
+	pid_t child;				/* a child of that thread, or 0 */
 	int fd;					/* the event */
 	struct perf_event_mmap_page *header;	/* the control page, before the data ring */
 	unsigned char *aux;			/* the AUX ring */
@@ -116,11 +119,13 @@ static inline void reader_poll(struct reader *reader)
 		for (size_t i = 0; i < ARRAY_SIZE(record.words); i++)
 			record.words[i] = ring[(tail / 8 + i) % (DATA_SIZE / 8)];
 		ASSERT_NE(record.header.type, PERF_RECORD_LOST);
-		if (record.header.type == PERF_RECORD_AUX)
+		if (record.header.type == PERF_RECORD_AUX) {
+			pid_t tid = record.words[4] >> 32;
+
 			reader_note(reader, record.words[1], record.words[2], record.words[3]);
-		if (record.header.type == PERF_RECORD_AUX &&
-		    (pid_t)(record.words[4] >> 32) == reader->tid)
-			reader->seen.own_bytes += record.words[2];
+			reader->seen.own_bytes += tid == reader->tid ? record.words[2] : 0;
+			reader->seen.child_bytes += tid == reader->child ? record.words[2] : 0;
+		}
 		reader->seen.throttles += record.header.type == PERF_RECORD_THROTTLE;
 		reader->seen.starts += record.header.type == PERF_RECORD_ITRACE_START;
 		tail += record.header.size;
@@ -173,6 +178,15 @@ static inline void expect_whole(struct reader *reader, __u64 bytes)
 		return;
 	EXPECT_EQ(reader_gaps(reader), 0);
 	EXPECT_GE(reader->seen.bytes, bytes);
+}
+
+/*
+ * Lets no ordinary task preempt the caller or its children. Such a task cuts their time
+ * slices short, which makes the driver copy, and fills the ring of a CPU-wide event.
+ */
+static inline void keep_the_cpu(struct __test_metadata *_metadata)
+{
+	ASSERT_EQ(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 1 }), 0);
 }
 
 /* Makes at least @bytes of trace. */

@@ -6,7 +6,6 @@
 #ifndef RING_H
 #define RING_H
 
-#include <sched.h>
 #include <sys/timerfd.h>
 
 #include "reader.h"
@@ -103,12 +102,6 @@ static int end_with_gaps(struct __test_metadata *_metadata, struct _test_data_ri
 	if (timers_are_punctual())
 		EXPECT_EQ(gaps, wanted);
 	return gaps;
-}
-
-/* The driver copies trace after a short time slice, so let no other task cut one short. */
-static void keep_the_cpu(struct __test_metadata *_metadata)
-{
-	ASSERT_EQ(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 1 }), 0);
 }
 
 /* Where the sink writes in place, less than @percent was copied; elsewhere, all. */

@@ -66,19 +66,31 @@ TEST_F(core, trace_runs_on_while_its_group_is_throttled)
 	expect_whole(reader, RING_SIZE / 2);
 }
 
-/* A parent that makes much trace and a child that makes little take turns on one CPU. */
+/*
+ * A parent that makes much trace and a child that makes little take turns on one CPU.
+ * A third task runs there first, and none of its trace may count as theirs.
+ */
 static void expect_a_record_per_turn(struct __test_metadata *_metadata,
 				     struct _test_data_core *self)
 {
 	struct reader *reader = &self->reader;
 	int there[2], back[2];
 	char turn = 0;
-	pid_t child;
+	pid_t third, child;
 
+	keep_the_cpu(_metadata);
 	ASSERT_EQ(pipe(there) | pipe(back), 0);
 	reader_open(_metadata, reader, &self->attr, self->cpu, RING_SIZE);
 	reader_start(reader);
+	third = fork();
+	if (!third) {
+		emit(ROUNDS * 4 * KIB);
+		_exit(0);
+	}
+	ASSERT_EQ(waitpid(third, NULL, 0), third);
+
 	child = fork();
+	reader->child = child;
 	for (int i = 0; !child && i < ROUNDS; i++)
 		if (read(there[0], &turn, 1) != 1 || write(back[1], &turn, 1) != 1)
 			break;
@@ -96,8 +108,10 @@ static void expect_a_record_per_turn(struct __test_metadata *_metadata,
 
 	EXPECT_GE(reader->seen.records, 2 * ROUNDS);
 	EXPECT_GE(reader->seen.own_bytes, ROUNDS * 4 * KIB);
-	EXPECT_GT(reader->seen.bytes, reader->seen.own_bytes);
-	EXPECT_LT(reader->seen.bytes - reader->seen.own_bytes, ROUNDS * 2 * KIB);
+	EXPECT_GT(reader->seen.child_bytes, 0);
+	EXPECT_LT(reader->seen.child_bytes, ROUNDS * 2 * KIB);
+	EXPECT_GE(reader->seen.bytes - reader->seen.own_bytes - reader->seen.child_bytes,
+		  ROUNDS * 4 * KIB);
 	EXPECT_EQ(reader_gaps(reader), 0);
 }
 
