@@ -83,13 +83,13 @@ def signal_at_clone():
     return file
 
 
-def moves(config=CID | TIMESTAMPS, tick=1):
+def moves(config=CID | TIMESTAMPS, clock=lambda time: time):
     """A thread loads work(), and on CPU 1 toil(). Another ends CPU 0's record after that."""
     loader = Program('ld-test.so', 'load: mov x8, 222; svc 0; blr x0; svc 0', 'rest: svc 0')
     file, entry, base = one_task(config, loader), loader.entry, 0x7f0000000000
 
     def mark(time):
-        return stamp(time * tick) if config & TIMESTAMPS else b''
+        return stamp(clock(time)) if config & TIMESTAMPS else b''
 
     def load(time, name, function):
         library = Program(name, f'{function}: nop; ret')
@@ -263,7 +263,9 @@ SCENARIOS = {
     'two_cpus': lambda: reuse(cpus=2),
     'in_a_task': lambda: reuse(cpus=2, target=one_task),
     'moves_without_timestamps': lambda: moves(config=CID),
-    'moves_with_timestamps_of_0': lambda: moves(tick=0),
+    'moves_with_timestamps_of_0': lambda: moves(clock=lambda time: 0),
+    'moves_with_0_on_one_cpu': lambda: moves(clock=lambda time: 0 if time in (20, 21) else time),
+    'moves_with_a_stopped_clock': lambda: moves(clock=lambda time: 99),
     'kernel_threads': lambda: reuse(exits=False, unseen=True),
 }
 

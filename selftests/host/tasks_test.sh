@@ -48,7 +48,7 @@ an_unknown_order_is_not_guessed()
 	expect_json '[f["name"] for f in r["functions"]]' "['load', 'rest']"
 	expect_match 'could not be inferred' err
 	run 0 script
-	expect_match 'no timestamps, so a thread that moved between CPUs may be out of order' err
+	expect_match 'stand still, so a thread that moved between CPUs may be out of order' err
 }
 
 a_reused_tid_is_not_guessed()
@@ -152,6 +152,7 @@ each_lifetime_has_a_track()
 run_cases "reused_pid "{reuse,killed,two_cpus,kernel_threads,in_a_task} \
 	a_thread_that_moves_inside_a_record_keeps_its_order \
 	"an_unknown_order_is_not_guessed moves_"{without_timestamps,with_timestamps_of_0} \
+	"an_unknown_order_is_not_guessed moves_with_"{0_on_one_cpu,a_stopped_clock} \
 	a_reused_tid_is_not_guessed a_shared_sink_does_not_decide_the_order \
 	a_thread_that_execs_becomes_its_leader each_doubt_in_a_stretch_is_tested \
 	a_signal_at_a_clone_starts_no_thread an_unknown_system_call_starts_no_thread \

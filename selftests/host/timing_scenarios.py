@@ -23,6 +23,7 @@ CLOCKS = {
     'kernel': lambda time: time // 16,
     'steady': lambda time: (time + 123_456_789) // 40,
     'stopping': lambda time: time - SLEEP * (time > START + SLEEP),
+    'stopped': lambda time: 12345,
     'none': None,
 }
 

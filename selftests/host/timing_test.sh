@@ -65,6 +65,7 @@ run_cases \
 	"a_sleep_has_its_length kernel are the kernel's clock" \
 	'a_sleep_has_its_length steady calibrated against the AUX records' \
 	'a_sleep_has_its_length stopping do not keep step' \
+	'a_sleep_has_its_length stopped or they stand still' \
 	'a_sleep_has_its_length none has no timestamps' \
 	script_interpolates_between_timestamps \
 	time_needs_a_source

@@ -194,6 +194,15 @@ static enum clock_source choose_scale(const struct recording *recording,
 	return CLOCK_UNCALIBRATED;
 }
 
+/* A generator that has stopped gives every record the same timestamp. */
+static bool stands_still(const struct stamped *stamped)
+{
+	for (size_t i = 0; i < stamped->count; i++)
+		if (stamped->all[i]->first != stamped->all[stamped->count - 1]->last)
+			return false;
+	return stamped->count > 1;
+}
+
 void clock_calibrate(struct clock *clock, const struct recording *recording)
 {
 	struct time_conv_body kernel;
@@ -208,6 +217,13 @@ void clock_calibrate(struct clock *clock, const struct recording *recording)
 	if (!stamped.count)
 		return;
 	sort((void *)stamped.all, stamped.count, sizeof(*stamped.all), compare_lasts);
+
+	if (recording->file.timed && stands_still(&stamped)) {
+		for (size_t i = 0; i < stamped.count; i++)
+			stamped.all[i]->last = 0;
+		free((void *)stamped.all);
+		return;
+	}
 
 	clock->source = choose_scale(recording, &stamped, &scale, &kernel, &clock->error);
 	if (clock->source == CLOCK_OUT_OF_STEP)

@@ -219,7 +219,7 @@ char *clock_describe(const struct clock *clock)
 	case CLOCK_UNCALIBRATED:
 		return xstrdup("nothing gives the rate of the trace's timestamps, so each of their ticks is shown as a nanosecond");
 	default:
-		return xasprintf("the trace has no timestamps, so times are interpolated within each AUX record, over at most %.1f us",
+		return xasprintf("the trace has no timestamps, or they stand still, so times are interpolated within each AUX record, over at most %.1f us",
 				 longest);
 	}
 }

@@ -73,30 +73,36 @@ void pass_add_gap(struct pass *pass, const struct consumer *consumer, u32 cpu, e
 		consumer->gap(consumer->context, cpu, kind);
 }
 
+/* The gap that opens at the start of @chunk, or GAP_KINDS if none does. */
+static enum gap_kind opening_gap(const struct chunk *chunk)
+{
+	if (chunk->trace.left != chunk->aux.size)
+		return GAP_MISSING;
+	if (chunk->follows_slip)
+		return GAP_FRAMING;
+	if (chunk->opens_gap || (!(chunk->aux.flags & AUX_FLAGS_LOSS) && is_barrier(chunk->trace)))
+		return GAP_FLAGGED;
+	return GAP_KINDS;
+}
+
 bool chunk_follows_gap(const struct chunk *chunk)
 {
-	return chunk->uncovered || chunk->opens_snapshot || chunk->trace.left != chunk->aux.size ||
-	       chunk->follows_slip || (chunk->aux.flags & AUX_FLAGS_LOSS) || chunk->opens_gap ||
-	       is_barrier(chunk->trace);
+	return chunk->uncovered || chunk->opens_snapshot || (chunk->aux.flags & AUX_FLAGS_LOSS) ||
+	       opening_gap(chunk) != GAP_KINDS;
 }
 
 void pass_add_chunk_gaps(struct pass *pass, const struct consumer *consumer,
 			 const struct chunk *chunk)
 {
-	const struct cursor *trace = &chunk->trace;
+	enum gap_kind kind = opening_gap(chunk);
 
 	if (chunk->uncovered)
 		pass_add_gap(pass, consumer, chunk->cpu, GAP_UNCOVERED);
 	if (chunk->opens_snapshot) {
 		if (consumer && consumer->snapshot)
 			consumer->snapshot(consumer->context, chunk->cpu);
-	} else if (trace->left != chunk->aux.size) {
-		pass_add_gap(pass, consumer, chunk->cpu, GAP_MISSING);
-	} else if (chunk->follows_slip) {
-		pass_add_gap(pass, consumer, chunk->cpu, GAP_FRAMING);
-	} else if (chunk->opens_gap ||
-		   (!(chunk->aux.flags & AUX_FLAGS_LOSS) && is_barrier(*trace))) {
-		pass_add_gap(pass, consumer, chunk->cpu, GAP_FLAGGED);
+	} else if (kind != GAP_KINDS) {
+		pass_add_gap(pass, consumer, chunk->cpu, kind);
 	}
 }
 
@@ -203,7 +209,7 @@ void pass_report_losses(const struct pass *pass)
 		tell("in %llu part%s of the trace, several binaries fit at one address, and the one that ran could not be inferred",
 		     pass->inferred_mappings, plural(pass->inferred_mappings));
 	if (pass->doubts_order && pass->needs_order)
-		tell("the trace has no timestamps, so a thread that moved between CPUs may be out of order");
+		tell("the trace has no timestamps, or they stand still, so a thread that moved between CPUs may be out of order");
 	if (pass->misread_returns)
 		tell("the result is uncertain: OpenCSD's decoder can misread the return stack in this trace; record without retstack, or leave out --full-decoder");
 }

@@ -135,28 +135,17 @@ static void share_out(struct merge *merge, const struct chunk *chunk)
 		enqueue(merge, chunk, NULL);
 }
 
-/* Looking through all chunks must not leave the whole file in memory. */
-static void release_in_time(const struct recording *recording, const struct chunk *chunk,
-			    u64 *unreleased)
-{
-	*unreleased += chunk->trace.left;
-	if (*unreleased < RELEASE_BYTES)
-		return;
-	perf_file_release(&recording->file);
-	*unreleased = 0;
-}
-
 static void fill_queues(struct merge *merge)
 {
 	const struct pass *pass = merge->worker->pass;
 	const struct recording *recording = pass->recording;
-	u64 unreleased = 0;
+	u64 read_bytes = 0;
 
 	for (size_t i = 0; i < recording->nr_chunks; i++) {
 		if (pass->independent[i])
 			continue;
 		share_out(merge, &recording->chunks[i]);
-		release_in_time(recording, &recording->chunks[i], &unreleased);
+		pass_count_read(pass, &read_bytes, recording->chunks[i].trace.left);
 	}
 }
 
@@ -175,7 +164,7 @@ static void take_part(struct merge *merge, struct cpu_queue *queue)
 		packet_reader_read(queue->scan, *part);
 	else
 		opencsd_reader_read(queue->opencsd_scan, *part);
-	/* Timestamps are all 0 if the board's generator is off. */
+	/* A unit that no generator feeds gives 0, even if the others' timestamps advance. */
 	if (queue->nr_stamps && !queue->stamps[queue->nr_stamps - 1].time)
 		merge->worker->pass->keeps_order = false;
 }
@@ -259,20 +248,26 @@ static void merge_by_timestamps(struct worker *worker)
 struct survey {
 	u32 tid;		/* the thread that ended the chunk */
 	const struct unit *unit;	/* of the last context */
+	u64 time;		/* the last timestamp, or 0 */
 	bool has_other_threads, has_other_units;
+	bool advances;		/* the timestamps differ, so their generator runs */
 };
 
-static bool survey_context(void *context, const struct unit *unit, const struct packet *packet)
+static bool survey_packet(void *context, const struct unit *unit, const struct packet *packet)
 {
 	const struct packet_context *traced = &packet->context;
 	struct survey *survey = context;
-	u32 tid = 0;
+	const u32 *tid;
 
+	if (packet->kind == PACKET_TIMESTAMP) {
+		survey->advances |= survey->time && survey->time != packet->timestamp;
+		survey->time = packet->timestamp;
+	}
 	if (packet->kind != PACKET_CONTEXT && packet->kind != PACKET_ADDRESS_CONTEXT)
 		return false;
-	if (unit_has_tid_in_vmid(unit) ? traced->has_vmid : traced->has_context_id)
-		tid = unit_has_tid_in_vmid(unit) ? traced->vmid : traced->context_id;
-	survey->has_other_threads |= tid && tid != survey->tid;
+	tid = unit_pick_tid(unit, traced->has_context_id ? &traced->context_id : NULL,
+			    traced->has_vmid ? &traced->vmid : NULL);
+	survey->has_other_threads |= tid && *tid && *tid != survey->tid;
 	survey->has_other_units |= survey->unit && survey->unit != unit;
 	survey->unit = unit;
 	return false;
@@ -295,23 +290,24 @@ void order_survey(struct pass *pass)
 	const struct recording *recording = pass->recording;
 	bool has_timestamps = has_config(recording, TRCCONFIGR_TS);
 	struct survey survey = { .has_other_threads = recording->cpu_wide };
-	struct packet_client client = { &survey, survey_context, skip_flow };
+	struct packet_client client = { &survey, survey_packet, skip_flow };
 	struct packet_reader *reader = packet_reader_new(&recording->units, client);
 	size_t count = recording->cpu_wide || tasks_may_mix(recording) ? recording->nr_chunks : 0;
-	u64 unreleased = 0;
+	u64 read_bytes = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		if (survey.has_other_threads && (has_timestamps || survey.has_other_units))
+		if (survey.has_other_threads &&
+		    (has_timestamps ? survey.advances : survey.has_other_units))
 			break;
 		if (pass->independent[i])
 			continue;
 		survey.tid = recording->chunks[i].tid;
 		packet_reader_read(reader, whole_chunk(&recording->chunks[i]));
-		release_in_time(recording, &recording->chunks[i], &unreleased);
+		pass_count_read(pass, &read_bytes, recording->chunks[i].trace.left);
 	}
 	packet_reader_free(reader);
 	pass->mixes_threads = survey.has_other_threads;
-	pass->keeps_order = !pass->mixes_threads || has_timestamps || !survey.has_other_units;
+	pass->keeps_order = !pass->mixes_threads || survey.advances || !survey.has_other_units;
 }
 
 void order_decode(struct worker *worker)

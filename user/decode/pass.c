@@ -33,14 +33,21 @@ void pass_free(struct pass *pass)
 	free(pass->undecoded);
 }
 
+u64 pass_count_read(const struct pass *pass, u64 *total, u64 size)
+{
+	u64 after = add_shared(total, size);
+
+	if ((after - size) / RELEASE_BYTES != after / RELEASE_BYTES)
+		perf_file_release(&pass->recording->file);
+	return after;
+}
+
 void pass_turn_to(struct pass *pass, u64 size)
 {
 	const struct recording *recording = pass->recording;
-	u64 after = add_shared(&pass->read_bytes, size);
+	u64 after = pass_count_read(pass, &pass->read_bytes, size);
 	u64 before = after - size;
 
-	if (before / RELEASE_BYTES != after / RELEASE_BYTES)
-		perf_file_release(&recording->file);
 	if ((!before || before / PROGRESS_BYTES != after / PROGRESS_BYTES) &&
 	    !recording->options->quiet)
 		progress_show(before, recording->trace_bytes);

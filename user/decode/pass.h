@@ -66,6 +66,8 @@ struct pass {
 void pass_init(struct pass *pass, const struct recording *recording);
 void pass_free(struct pass *pass);
 
+/* Add @size to *@total and return the sum. Now and then, let go of the file's pages. */
+u64 pass_count_read(const struct pass *pass, u64 *total, u64 size);
 /* Call this before reading @size bytes of trace. It shows progress and bounds memory use. */
 void pass_turn_to(struct pass *pass, u64 size);
 

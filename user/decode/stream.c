@@ -211,7 +211,7 @@ void stream_trace_on(struct stream *stream, bool was_running)
 
 u32 stream_tid(const struct stream *stream, const u32 *context_id, const u32 *vmid)
 {
-	const u32 *tid = unit_has_tid_in_vmid(stream->unit) ? vmid : context_id;
+	const u32 *tid = unit_pick_tid(stream->unit, context_id, vmid);
 
 	/* Only a whole CPU's trace includes the idle task; otherwise the kernel set no ID. */
 	return tid && (*tid || stream->locator.recording->cpu_wide) ? *tid : NO_TID;

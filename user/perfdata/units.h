@@ -77,9 +77,10 @@ static inline struct units units_from(const struct units *units, size_t first)
 }
 
 /* A kernel at EL2 keeps the TID in CONTEXTIDR_EL2, which is traced as the VMID. */
-static inline bool unit_has_tid_in_vmid(const struct unit *unit)
+static inline const u32 *unit_pick_tid(const struct unit *unit, const u32 *context_id,
+				       const u32 *vmid)
 {
-	return unit->values[UNIT_CONFIGR] & TRCCONFIGR_VMIDOPT;
+	return unit->values[UNIT_CONFIGR] & TRCCONFIGR_VMIDOPT ? vmid : context_id;
 }
 
 #endif /* CORETAP_UNITS_H */
