@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/perf_event.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 
@@ -87,7 +89,24 @@ static inline bool find_sink(int cpu, char name[NAME_SIZE])
 	       sscanf(strrchr(route, ' '), "%31s", name) == 1;
 }
 
-/* Returns a disabled event that traces user space. Loads the module if need be. */
+/*
+ * Waits for up to a second, until what has been printed into a pipe has been read.
+ * run_kselftest.sh reads it with a program that is slow to start. That program would
+ * preempt a case, or in counted time stall it from another CPU. The case would then
+ * seem to make next to no trace, and the driver would copy what it does make.
+ */
+static inline void wait_until_output_is_read(void)
+{
+	struct stat output;
+	int unread;
+
+	if (fstat(STDOUT_FILENO, &output) || !S_ISFIFO(output.st_mode))
+		return;
+	for (int ms = 0; ms < 1000 && !ioctl(STDOUT_FILENO, FIONREAD, &unread) && unread; ms++)
+		usleep(1000);
+}
+
+/* Each case starts here. Returns a disabled event for user space, with the module loaded. */
 static inline struct perf_event_attr user_trace(struct __test_metadata *_metadata)
 {
 	long long type = read_number(PMU "/type");
@@ -97,6 +116,7 @@ static inline struct perf_event_attr user_trace(struct __test_metadata *_metadat
 		type = read_number(PMU "/type");
 	ASSERT_GE(type, 0)
 		TH_LOG("there is no cs_etm PMU, and the module does not load");
+	wait_until_output_is_read();
 	return (struct perf_event_attr) {
 		.size = sizeof(struct perf_event_attr),
 		.type = type,
