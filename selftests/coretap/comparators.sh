@@ -178,28 +178,33 @@ a_context_id_chooses_a_process()
 	expect_runs 0 20
 }
 
-# count_syncs PERIOD: sets syncs[PERIOD] to the synchronisation points in a capture.
-count_syncs()
+# longest_between_syncs SYNCFREQ: prints the most bytes that follow a synchronisation point
+# before the next. Their number would not do, as each return from deep idle adds one.
+longest_between_syncs()
 {
 	configure "syncfreq=$(printf %x "$1")" "mode=$mode_user_only"
 	expect_equal syncfreq $(($(< "$unit/syncfreq"))) "$1"
-	capture tick=1000
+	capture tick=4000
 	cat "/dev/$sink" > dump.bin
-	coretap script -i dump.bin --raw --cpu "$cpu" --show packets > listing
-	syncs[$1]=$(grep -ci 'a-\?sync' listing)
+	coretap script -i dump.bin --raw --cpu "$cpu" --show packets |
+		awk '!/^#/ && $2 - sync > most { most = $2 - sync }
+		     $3 == "I_ASYNC" { sync = $2 }
+		     END { print most + 0 }'
 }
 
 syncfreq_sets_the_period()
 {
-	local syncs=()
+	local syncfreq bytes
 
 	use_unit
 	expect_file "$unit/syncfreq" 0xc
-	count_syncs 0
-	count_syncs 10
-	count_syncs 8
-	expect_above "syncs at 1024 bytes" "${syncs[10]}" "${syncs[0]}"
-	expect_above "syncs at 256 bytes" $((syncs[8] - syncs[0])) $((2 * (syncs[10] - syncs[0])))
+	for syncfreq in 8 10; do
+		bytes=$(longest_between_syncs $syncfreq)
+		expect_above "bytes at syncfreq $syncfreq" "$bytes" $((2 ** syncfreq * 3 / 4))
+		expect_below "bytes at syncfreq $syncfreq" "$bytes" $((2 ** syncfreq * 3 / 2))
+	done
+	bytes=$(longest_between_syncs 0)
+	expect_above "bytes without a period" "$bytes" $((2 ** 12 * 3 / 2))
 }
 
 # expect_shown FILE=CONTENT...
