@@ -178,18 +178,18 @@ a_context_id_chooses_a_process()
 	expect_runs 0 20
 }
 
-# longest_between_syncs SYNCFREQ: prints the most bytes that follow a synchronisation point
-# before the next. Their number would not do, as each return from deep idle adds one.
-longest_between_syncs()
+# capture_with_syncfreq VALUE: sets bytes to the longest run of trace without a synchronisation
+# point. The number of such points would vary, as each return from deep idle adds one.
+capture_with_syncfreq()
 {
 	configure "syncfreq=$(printf %x "$1")" "mode=$mode_user_only"
 	expect_equal syncfreq $(($(< "$unit/syncfreq"))) "$1"
 	capture tick=4000
 	cat "/dev/$sink" > dump.bin
-	coretap script -i dump.bin --raw --cpu "$cpu" --show packets |
-		awk '!/^#/ && $2 - sync > most { most = $2 - sync }
+	coretap script -i dump.bin --raw --cpu "$cpu" --show packets > listing
+	bytes=$(awk '!/^#/ && $2 - sync > most { most = $2 - sync }
 		     $3 == "I_ASYNC" { sync = $2 }
-		     END { print most + 0 }'
+		     END { print most + 0 }' listing)
 }
 
 syncfreq_sets_the_period()
@@ -199,11 +199,11 @@ syncfreq_sets_the_period()
 	use_unit
 	expect_file "$unit/syncfreq" 0xc
 	for syncfreq in 8 10; do
-		bytes=$(longest_between_syncs $syncfreq)
+		capture_with_syncfreq $syncfreq
 		expect_above "bytes at syncfreq $syncfreq" "$bytes" $((2 ** syncfreq * 3 / 4))
 		expect_below "bytes at syncfreq $syncfreq" "$bytes" $((2 ** syncfreq * 3 / 2))
 	done
-	bytes=$(longest_between_syncs 0)
+	capture_with_syncfreq 0
 	expect_above "bytes without a period" "$bytes" $((2 ** 12 * 3 / 2))
 }
 

@@ -92,7 +92,7 @@ static inline bool find_sink(int cpu, char name[NAME_SIZE])
 /*
  * Waits for up to a second, until what has been printed into a pipe has been read.
  * run_kselftest.sh reads it with a program that is slow to start. That program would
- * preempt a case, or in counted time stall it from another CPU. The case would then
+ * preempt a case, or under -icount hold it up from another CPU. The case would then
  * seem to make next to no trace, and the driver would copy what it does make.
  */
 static inline void wait_until_output_is_read(void)

@@ -31,8 +31,9 @@ a_stopped_reader()
 	local round=(parent=stop "wander=$calls" parent=go sleep=20)
 
 	use_sink "$1" "$2"
-	# An 8 KiB ring needs the shortest period: no limit, and a CPU that has measured its
-	# ticks. In counted time a busy recorder makes them late, so it gets little to read.
+	# An 8 KiB ring needs the drain timer's shortest period, so lift poll_limit and let the
+	# driver measure what a tick costs. That recording makes little trace, because under
+	# -icount a busy recorder would make the ticks late.
 	tune poll_limit 100
 	record_on_cpu 8K -- sleep=20 quiet=2000
 	tune reader_wait_ms 1
