@@ -57,15 +57,17 @@ static u64 timer_lateness(const struct ctap_drain_timer *timer)
 /*
  * Call first in the handler. Lateness has many causes, and a period that grew
  * with it would lose trace as soon as they ended. So the estimate rises only
- * while the interrupted code makes no progress between ticks.
+ * while the interrupted code makes no progress between ticks. An idle CPU is
+ * always woken at the same address, and late, but has no progress to make.
  */
 void ctap_drain_timer_enter(struct ctap_drain_timer *timer)
 {
 	struct pt_regs *regs = get_irq_regs();
 	unsigned long pc = regs ? instruction_pointer(regs) : 0;
+	bool is_wake_up = is_idle_task(current) && !need_resched();
 	u64 most = timer->latency - timer->latency / 4;
 
-	if (pc == timer->interrupted)
+	if (pc == timer->interrupted && !is_wake_up)
 		most = timer->latency + timer->latency / 4 + 64;
 	timer->interrupted = pc;
 	timer->entered = ktime_get();
@@ -274,8 +276,11 @@ enum hrtimer_restart ctap_drain_timer_leave(struct ctap_drain_timer *timer, u64 
 {
 	ktime_t now;
 
-	if (period == CTAP_PERIOD_NEVER)
+	/* The interrupted code now runs on, even if the next tick finds it at the same address. */
+	if (period == CTAP_PERIOD_NEVER) {
+		timer->interrupted = 0;
 		return HRTIMER_NORESTART;
+	}
 
 	/* The expiry of a timer that has been armed meanwhile must not be written. */
 	if (hrtimer_is_queued(&timer->hrtimer)) {

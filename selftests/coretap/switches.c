@@ -132,6 +132,16 @@ static void forbid_deep_idle(struct __test_metadata *_metadata)
 	ASSERT_EQ(write(fd, &latency, sizeof(latency)), sizeof(latency));
 }
 
+/* Makes a burst of trace, reads it as it comes, and stops the event. */
+static void emit_and_read(struct reader *reader, size_t bytes)
+{
+	for (size_t made = 0; made < bytes; made += KIB) {
+		emit(KIB);
+		reader_catch_up(reader);
+	}
+	reader_stop(reader);
+}
+
 /* A drain timer that kept running for so small a ring would poll thousands of times. */
 TEST_F(cpu, the_drain_timer_stops_in_idle_and_comes_back)
 {
@@ -161,15 +171,60 @@ TEST_F(cpu, the_drain_timer_stops_in_idle_and_comes_back)
 	}
 
 	move_to(self->cpu);
-	for (int i = 0; i < 256; i++) {
-		emit(KIB);
-		reader_catch_up(reader);
-	}
-	reader_stop(reader);
+	emit_and_read(reader, 256 * KIB);
 	reader_close(reader);
 	if (timers_are_punctual())
 		EXPECT_LT(accesses, 200);
 	expect_whole(reader, 256 * KIB);
+}
+
+/* A tick that wakes a CPU is late. If the period allowed for that, this burst would wrap. */
+static void expect_a_short_period(struct __test_metadata *_metadata, struct perf_event_attr *attr)
+{
+	struct reader reader;
+
+	reader_open(_metadata, &reader, attr, THIS_THREAD, 32 * KIB);
+	reader_start(&reader);
+	emit_and_read(&reader, 64 * KIB);
+	reader_close(&reader);
+	expect_whole(&reader, 64 * KIB);
+}
+
+/* The timer is not cancelled, and with a large ring it fires after the CPU has gone idle. */
+TEST_F(cpu, ticks_after_a_stop_do_not_lengthen_the_period)
+{
+	struct reader *reader = &self->reader;
+
+	keep_the_cpu(_metadata);
+	reader_open(_metadata, reader, &self->attr, THIS_THREAD, 1024 * KIB);
+	for (int i = 0; i < 40; i++) {
+		reader_start(reader);
+		reader_stop(reader);
+		usleep(1000);
+	}
+	reader_close(reader);
+	expect_a_short_period(_metadata, &self->attr);
+}
+
+TEST_F(cpu, ticks_of_kernel_trace_in_idle_do_not_lengthen_the_period)
+{
+	struct perf_event_attr with_kernel = self->attr;
+	struct reader *reader = &self->reader;
+
+	if (nth_cpu(2) == self->cpu)
+		SKIP(return, "needs three CPUs");
+	keep_the_cpu(_metadata);
+	move_to(nth_cpu(2));
+	with_kernel.exclude_kernel = 0;
+	reader_open(_metadata, reader, &with_kernel, self->cpu, 1024 * KIB);
+	reader_start(reader);
+	usleep(100000);
+	reader_stop(reader);
+	/* In counted time, the last tick is late only if every CPU is idle. */
+	usleep(10000);
+	reader_close(reader);
+	move_to(self->cpu);
+	expect_a_short_period(_metadata, &self->attr);
 }
 
 static void set_aux_action(struct perf_event_attr *attr, __u32 action)
