@@ -8,6 +8,8 @@
 #include "event.h"
 
 #define CONFIG(name)	(1ULL << CORETAP_CFG_##name)
+/* A little more than the interval of the driver's rate limit. */
+#define LOG_INTERVAL_US	5100000
 
 static long long read_trcidr(int cpu, int number)
 {
@@ -153,6 +155,9 @@ TEST_F(event, reserved_config_bits_are_refused)
 			TH_LOG("bit %d of config1", bit);
 	}
 	EXPECT_TRUE(logged(self->kmsg, "are set in config1"));
+
+	/* That took half of the lines that the rate limit allows, which later tests may need. */
+	usleep(LOG_INTERVAL_US);
 }
 
 TEST_F(event, bad_strobes_presets_and_configids_are_refused)
