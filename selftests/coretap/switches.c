@@ -183,6 +183,8 @@ static void expect_a_short_period(struct __test_metadata *_metadata, struct perf
 {
 	struct reader reader;
 
+	if (getpagesize() > 4 * KIB)
+		SKIP(return, "needs 4 KiB pages, for small rings");
 	reader_open(_metadata, &reader, attr, THIS_THREAD, 32 * KIB);
 	reader_start(&reader);
 	emit_and_read(&reader, 64 * KIB);
