@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A batch: one PERF_RECORD_AUX, from perf_aux_output_begin() to perf_aux_output_end(). */
+/* A batch: the trace of one AUX record, from the job's begin() operation to its end(). */
 #ifndef CTAP_CAPTURE_BATCH_H
 #define CTAP_CAPTURE_BATCH_H
 

@@ -57,8 +57,8 @@ static u64 timer_lateness(const struct ctap_drain_timer *timer)
 /*
  * Call first in the handler. Lateness has many causes, and a period that grew
  * with it would lose trace as soon as they ended. So the estimate rises only
- * while the interrupted code makes no progress between ticks. An idle CPU is
- * always woken at the same address, and late, but has no progress to make.
+ * while the interrupted code makes no progress between ticks. A tick that wakes
+ * an idle CPU is late and always finds the same address, but it starves no task.
  */
 void ctap_drain_timer_enter(struct ctap_drain_timer *timer)
 {

@@ -24,8 +24,8 @@
  * @quiet_polls: how many polls in a row have found next to no new trace
  * @armed: when the present period began
  * @entered: when the handler last began
- * @interrupted: the address that the handler last interrupted, or 0 if the timer
- *	stopped there
+ * @interrupted: the address that the handler last interrupted, or 0 if the handler
+ *	did not restart the timer
  * @synced_at: the sink's position at the last synchronisation that the timer made
  * @only_polled: the handler has read the level, and found no drain due
  * @arm_after_idle: the CPU is idle and the timer is off or slow, so the next switch

@@ -178,7 +178,10 @@ TEST_F(cpu, the_drain_timer_stops_in_idle_and_comes_back)
 	expect_whole(reader, 256 * KIB);
 }
 
-/* A tick that wakes a CPU is late. If the period allowed for that, this burst would wrap. */
+/*
+ * Traces a burst into a small ring. It has a gap if the drain timer has taken the time
+ * to wake from idle for interrupt latency, and has lengthened its period to match.
+ */
 static void expect_a_short_period(struct __test_metadata *_metadata, struct perf_event_attr *attr)
 {
 	struct reader reader;
@@ -222,7 +225,7 @@ TEST_F(cpu, ticks_of_kernel_trace_in_idle_do_not_lengthen_the_period)
 	reader_start(reader);
 	usleep(100000);
 	reader_stop(reader);
-	/* In counted time, the last tick is late only if every CPU is idle. */
+	/* Under -icount, the last tick is late only if every CPU is idle. */
 	usleep(10000);
 	reader_close(reader);
 	move_to(self->cpu);
