@@ -195,6 +195,15 @@ static inline void emit(size_t bytes)
 	wander(bytes / 5);
 }
 
+/* Makes @bytes of trace, and reads it as it comes. */
+static inline void keep_up(struct reader *reader, size_t bytes)
+{
+	for (size_t made = 0; made < bytes; made += KIB / 2) {
+		emit(KIB / 2);
+		reader_catch_up(reader);
+	}
+}
+
 /* The CPU that is @index-th among those allowed, or else the last. */
 static inline int nth_cpu(int index)
 {

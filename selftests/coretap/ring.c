@@ -41,15 +41,6 @@ TEST_F(ring, a_drain_takes_no_more_than_the_free_space)
 	reader_close(reader);
 }
 
-/* Makes @bytes of trace, and reads it as it comes. */
-static void keep_up(struct reader *reader, size_t bytes)
-{
-	for (size_t made = 0; made < bytes; made += KIB / 2) {
-		emit(KIB / 2);
-		reader_catch_up(reader);
-	}
-}
-
 TEST_F(ring, a_late_timer_costs_a_counted_gap_and_no_more)
 {
 	long long rate = sink_read(self->sink, "drain_rate");

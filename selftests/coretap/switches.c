@@ -132,16 +132,6 @@ static void forbid_deep_idle(struct __test_metadata *_metadata)
 	ASSERT_EQ(write(fd, &latency, sizeof(latency)), sizeof(latency));
 }
 
-/* Makes a burst of trace, reads it as it comes, and stops the event. */
-static void emit_and_read(struct reader *reader, size_t bytes)
-{
-	for (size_t made = 0; made < bytes; made += KIB) {
-		emit(KIB);
-		reader_catch_up(reader);
-	}
-	reader_stop(reader);
-}
-
 /* A drain timer that kept running for so small a ring would poll thousands of times. */
 TEST_F(cpu, the_drain_timer_stops_in_idle_and_comes_back)
 {
@@ -171,7 +161,8 @@ TEST_F(cpu, the_drain_timer_stops_in_idle_and_comes_back)
 	}
 
 	move_to(self->cpu);
-	emit_and_read(reader, 256 * KIB);
+	keep_up(reader, 256 * KIB);
+	reader_stop(reader);
 	reader_close(reader);
 	if (timers_are_punctual())
 		EXPECT_LT(accesses, 200);
@@ -190,7 +181,8 @@ static void expect_a_short_period(struct __test_metadata *_metadata, struct perf
 		SKIP(return, "needs 4 KiB pages, for small rings");
 	reader_open(_metadata, &reader, attr, THIS_THREAD, 32 * KIB);
 	reader_start(&reader);
-	emit_and_read(&reader, 64 * KIB);
+	keep_up(&reader, 64 * KIB);
+	reader_stop(&reader);
 	reader_close(&reader);
 	expect_whole(&reader, 64 * KIB);
 }
